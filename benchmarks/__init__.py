@@ -1,0 +1,1 @@
+"""Referees, the virtual-clock workbench, and the measurements made with them."""

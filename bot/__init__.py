@@ -1,0 +1,1 @@
+"""The command line, the play loop, input, and the agent."""

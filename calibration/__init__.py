@@ -1,0 +1,1 @@
+"""Measures an unknown game by playing it, and keeps the result as a profile."""

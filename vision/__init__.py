@@ -1,0 +1,1 @@
+"""From a window to frames, and from frames to scenes."""
