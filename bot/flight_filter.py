@@ -1,0 +1,90 @@
+"""Where the bird is on its flight curve, judged from noisy sightings and the presses sent."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from calibration.profile import Physics
+from vision.scene import Scene
+
+GUESSES = 5
+# How far one sighting moves a guess, and the most that it can count against one.
+GAIN = 0.5
+WORST_SURPRISE = 12.0
+# Chances of a flap on a given frame: off the expected delay, and with no press at all.
+MISTIMED, UNPROMPTED = 0.03, 1e-4
+# A press still unseen this many frames after it was due is taken for lost.
+OVERDUE_FRAMES = 1
+
+
+class Guess(NamedTuple):
+    surprise: float
+    # The tick before the last flap showed, and the bird's y then.
+    flap_tick: int
+    flap_y: float
+
+
+class FlightFilter:
+    """Keeps a few guesses at when the last flap acted, as a press can land a frame late."""
+
+    def __init__(self, physics: Physics) -> None:
+        self.physics = physics
+        self._presses: deque[int] = deque(maxlen=16)
+        self._guesses: list[Guess] = []
+        self._tick = 0
+
+    def pressed(self, tick: int) -> None:
+        self._presses.append(tick)
+
+    def forget(self) -> None:
+        self._guesses = []
+
+    def see(self, scene: Scene) -> float | None:
+        """Take a fresh scene, and return the bird's y if it has been seen at all."""
+        drop, tick = self.physics.drop, scene.tick
+        guesses = self._guesses
+        if not guesses and scene.bird:
+            ages = range(1, len(self.physics.flight_px) + 1)
+            guesses = [Guess(0, tick - age, scene.bird.y - drop(age)) for age in ages]
+        elif guesses:
+            for start in range(max(self._tick, tick - len(self.physics.flight_px)), tick):
+                best, chance = guesses[0], self._flap_chance(start + 1)
+                y = best.flap_y + drop(start - best.flap_tick)
+                guesses = [g._replace(surprise=g.surprise - math.log1p(-chance)) for g in guesses]
+                guesses = sorted([*guesses, Guess(best.surprise - math.log(chance), start, y)])
+        self._tick = tick
+        if not guesses:
+            return None
+        if scene.bird:
+            guesses = sorted(self._weigh(guess, scene.bird.y) for guess in guesses)
+        # At first every age is equally likely, and must get a frame to prove itself.
+        self._guesses = guesses[:GUESSES] if self._guesses else guesses
+        best = guesses[0]
+        return best.flap_y + drop(tick - best.flap_tick)
+
+    def _weigh(self, guess: Guess, y: float) -> Guess:
+        miss = y - guess.flap_y - self.physics.drop(self._tick - guess.flap_tick)
+        # Heavy tails, so that one bad sighting neither rules out a guess nor drags it far.
+        misfit = (miss / (0.015 * self.physics.gap_px)) ** 2
+        surprise = min(2.5 * math.log1p(misfit / 4), WORST_SURPRISE)
+        return Guess(guess.surprise + surprise, guess.flap_tick, guess.flap_y + GAIN * miss)
+
+    def _flap_chance(self, tick: int) -> float:
+        late = min(max(self.physics.late_share, MISTIMED), 0.5)
+        chance = UNPROMPTED
+        for sent in self._presses:
+            lateness = tick - sent - self.physics.delay_frames
+            if tick > sent and lateness < 8:
+                chance = max(chance, {0: 0.95 - late, 1: late}.get(lateness, MISTIMED / 3))
+        return chance
+
+    def predict(self, frames: int) -> tuple[float, int]:
+        """The bird's y and its frames since a flap, this far ahead, with presses in flight."""
+        drop, (_, flap_tick, flap_y) = self.physics.drop, self._guesses[0]
+        shown_tick, until = flap_tick, self._tick + frames
+        for sent in self._presses:
+            due = sent + self.physics.delay_frames - 1
+            if due - 1 > shown_tick and due >= self._tick - OVERDUE_FRAMES:
+                start = max(due, self._tick)
+                flap_y, flap_tick = flap_y + drop(start - flap_tick), start
+        return flap_y + drop(until - flap_tick), max(0, until - flap_tick)

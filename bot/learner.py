@@ -1,0 +1,155 @@
+"""Online learning: real flights update the table and correct the physics behind it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.hitbox import HitboxBelief, Sighting
+from bot.model import Model
+from bot.q_agent import Decision
+from bot.q_learning import Step, learn_from
+from bot.solver import solve
+from calibration.fitting import FlapFit, PipeFit, Press, Trace, fit_flaps, fit_pipes
+from calibration.profile import Physics, Profile
+from vision.scene import Ending, Phase, Scene
+
+# A death is noticed late, so a frame counts as survived only when it is this old.
+UNCONFIRMED_S = 1.5
+REVIEW_S = 5.0
+TRACE_S = 60.0
+FATAL_FLIGHTS_KEPT = 200
+FEWEST_FLAPS, FEWEST_PIPES = 4, 5
+# Changes smaller than this share of the gap, or of a speed, are not worth solving for.
+TOLERANCE = 0.015
+
+
+class Moment(NamedTuple):
+    """One pass of the play loop."""
+
+    scene: Scene
+    decision: Decision
+    # When a flap was sent, if one was.
+    pressed_s: float | None
+
+
+class Learner:
+    def __init__(self, model: Model, profile: Profile) -> None:
+        self.model, self._profile = model, profile
+        calibrated = model.memory.calibrated
+        self._hitbox = HitboxBelief(
+            calibrated.hitbox, profile.layout.bird_x_px, calibrated.gap_px, model.hitbox_evidence
+        )
+        self._trace = Trace()
+        self._unconfirmed: list[Moment] = []
+        self._reviewed_s: float | None = None
+
+    def learn(self, moments: Iterable[Moment]) -> None:
+        """Updates change the table in place; corrected physics replace `model.table`."""
+        for moment in moments:
+            scene = moment.scene
+            alive = scene.phase is Phase.PLAYING
+            self._trace.add(scene, alive)
+            if alive and moment.pressed_s is not None:
+                self._trace.presses.append(Press(scene.tick, moment.pressed_s))
+            if alive and scene.fresh:
+                self._unconfirmed.append(moment)
+                if scene.time_s - self._unconfirmed[0].scene.time_s > 2 * UNCONFIRMED_S:
+                    self._confirm(scene.time_s - UNCONFIRMED_S)
+            if scene.ending:
+                if scene.ending.died:
+                    self._learn_death(scene.ending)
+                self._unconfirmed = []
+            if self._reviewed_s is None:
+                self._reviewed_s = scene.time_s
+            if scene.ending or scene.time_s - self._reviewed_s > REVIEW_S:
+                self._reviewed_s = scene.time_s
+                self._review(scene.tick)
+
+    def _confirm(self, before_s: float) -> None:
+        survived = [moment for moment in self._unconfirmed if moment.scene.time_s < before_s]
+        # The last of them also starts the next stretch.
+        self._unconfirmed = self._unconfirmed[len(survived) - 1 :]
+        self.model.memory.updates += learn_from(self.model.table, self._steps(survived), died=False)
+        self._hitbox.survived(_sightings(survived))
+
+    def _learn_death(self, ending: Ending) -> None:
+        memory = self.model.memory
+        steps = [step for step in self._steps(self._unconfirmed) if step.tick < ending.latest_tick]
+        memory.updates += learn_from(self.model.table, steps, died=True)
+        memory.deaths += 1
+        memory.fatal_flights = [*memory.fatal_flights, steps][-FATAL_FLIGHTS_KEPT:]
+        # Games differ by a frame in when they stop the world.
+        first, last = ending.earliest_tick - 1, ending.latest_tick
+        self._hitbox.died(
+            _sightings(m for m in self._unconfirmed if m.scene.tick < first),
+            _sightings(m for m in self._unconfirmed if first <= m.scene.tick <= last),
+        )
+
+    def _steps(self, moments: Iterable[Moment]) -> list[Step]:
+        lead = self.model.memory.physics.delay_frames - 1
+        return [
+            Step(scene.tick + lead, decision.situation, pressed_s is not None)
+            for scene, decision, pressed_s in moments
+            if decision.situation
+        ]
+
+    def _review(self, tick: int) -> None:
+        memory, layout = self.model.memory, self._profile.layout
+        old = memory.physics
+        self._trace.keep(tick - TRACE_S / old.frame_s, tick)
+        self.model.hitbox_evidence = self._hitbox.evidence
+        changes: dict[str, object] = {}
+        box = self._hitbox.estimate()
+        if box != old.hitbox:
+            changes["hitbox"] = box
+        if flaps := fit_flaps(self._trace, old.frame_s, layout.bird_height_px):
+            changes |= _flap_corrections(old, flaps)
+        if pipes := fit_pipes(self._trace, layout.field_px.right - layout.bird_x_px):
+            changes |= _pipe_corrections(old, pipes)
+        if not changes:
+            return
+        memory.physics = Physics.model_validate(dict(old) | changes)
+        if memory.physics.delay_frames != old.delay_frames:
+            # Those situations were foreseen over the wrong delay, so they never came about.
+            memory.fatal_flights = []
+        self.model.table = solve(memory.physics, self._profile.controls.hold_s)
+        for steps in memory.fatal_flights:
+            learn_from(self.model.table, steps, died=True)
+
+
+def _sightings(moments: Iterable[Moment]) -> list[Sighting]:
+    return [(m.decision.y, m.scene.gaps) for m in moments if m.decision.y is not None]
+
+
+def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:
+    changes: dict[str, object] = {}
+    if fit.answered < max(FEWEST_FLAPS, 0.5 * fit.checked):
+        return changes
+    delay_moved = max(1, round(fit.delay_s.value / old.frame_s)) != old.delay_frames
+    if delay_moved or abs(fit.late_share - old.late_share) > 0.03 + 1 / fit.answered:
+        changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
+    steps = np.diff(old.flight_px, prepend=0)
+    for frame, step in enumerate(fit.steps[: len(steps)]):
+        if step.samples >= 2 * FEWEST_FLAPS:
+            steps[frame] = step.value
+    if np.abs(steps.cumsum() - old.flight_px).max() > TOLERANCE * old.gap_px:
+        changes["flight_px"] = tuple(steps.cumsum().round(2).tolist())
+    return changes
+
+
+def _pipe_corrections(old: Physics, fit: PipeFit) -> dict[str, object]:
+    if fit.gap.samples < FEWEST_PIPES:
+        return {}
+    changes: dict[str, object] = {}
+    for name, value in (
+        ("scroll_px_s", fit.scroll_per_frame.value / old.frame_s),
+        ("spacing_px", fit.spacing.value),
+        ("gap_px", fit.gap.value),
+        ("pipe_width_px", fit.width.value),
+    ):
+        if abs(value - getattr(old, name)) > max(TOLERANCE * value, 1.5):
+            changes[name] = round(value, 2)
+    if fit.spread > 1.15 * old.gap_spread_px:
+        changes |= {"gap_spread_px": round(fit.spread, 1), "gap_middle_px": round(fit.middle, 1)}
+    return changes

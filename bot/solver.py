@@ -1,0 +1,71 @@
+"""Fills the table by value iteration on the measured physics."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.table import FLAP, GLIDE, OFFSET_BINS, UNSEEN, Grid, Table, Values
+from calibration.profile import Physics
+
+# Distance only shrinks, so one backward sweep covers a pipe. Each further one looks a pipe on.
+SWEEPS = 3
+# Even timing that has never slipped is planned for as if it might.
+LEAST_LATE_SHARE = 0.02
+
+
+def solve(physics: Physics, hold_s: float) -> Table:
+    grid = Grid(physics)
+    distances, _, phases, heights, _ = grid.shape
+    q = np.zeros(grid.shape, np.float32)
+
+    # Rounding the curve, not each step of it, keeps the error under half a bin.
+    curve = [round(physics.drop(k * grid.stride) / grid.height_bin) for k in range(phases + 1)]
+    rows = np.arange(heights)
+    glide_rows = np.clip(rows + np.diff(curve)[:, None], 0, heights - 1)
+    glide_cells = np.minimum(np.arange(phases) + 1, phases - 1)[:, None] * heights + glide_rows
+    late = max(physics.late_share, LEAST_LATE_SHARE) / grid.stride
+    # A press cannot be sent while the last one is held.
+    held_phases = math.ceil(hold_s / physics.frame_s / grid.stride)
+    likelihood = _offset_likelihood(grid)
+    arrivals = [grid.arrival(steps) for steps in range(distances)]
+
+    for _ in range(SWEEPS):
+        # Passing a pipe makes the next gap the present one, and the one after it is unseen.
+        best = _relative_to_next_gap(grid, q[-1, UNSEEN].max(axis=-1))
+        flap_now = _relative_to_next_gap(grid, q[-1, UNSEEN, -1:, :, FLAP])[:, 0]
+        for steps in range(1, distances):
+            reward, discount = arrivals[steps - 1]
+            arrived = reward + discount * best
+            glide = arrived.reshape(OFFSET_BINS, -1)[:, glide_cells]
+            flap_late = (reward + discount * flap_now)[:, glide_rows]
+            flap_now = _misjudged(arrived[:, 1, glide_rows[0]])
+            flap = (1 - late) * flap_now[:, None] + late * flap_late
+            flap[:, :held_phases] = glide[:, :held_phases]
+            best = np.maximum(glide, flap)
+            for action, values in ((GLIDE, glide), (FLAP, flap)):
+                q[steps, :UNSEEN, ..., action] = values
+                q[steps, UNSEEN, ..., action] = np.einsum("o,okh->kh", likelihood, values)
+    return Table(grid, q)
+
+
+def _misjudged(values: Values) -> Values:
+    """The expected value when the true height may be a bin away from the one seen."""
+    padded = np.pad(values, ((0, 0), (1, 1)), "edge")
+    return np.float32(0.6) * values + np.float32(0.2) * (padded[:, :-2] + padded[:, 2:])
+
+
+def _offset_likelihood(grid: Grid) -> NDArray[np.float32]:
+    """The difference of two even draws is triangular. No offset is ruled out."""
+    weights = np.maximum(1 - np.abs(grid.offsets) / grid.physics.gap_spread_px, 0.02)
+    return np.asarray(weights / weights.sum(), np.float32)
+
+
+def _relative_to_next_gap(grid: Grid, values: Values) -> Values:
+    """Values by phase and height, as seen from each offset, averaged over that offset's bin."""
+    width = grid.offsets[1] - grid.offsets[0]
+    offsets = grid.offsets[:, None] + np.linspace(-0.4, 0.4, 5) * width
+    heights = len(grid.heights)
+    rows = np.arange(heights) - np.rint(offsets / grid.height_bin).astype(int)[..., None]
+    shifted: Values = values[:, np.clip(rows, 0, heights - 1)].mean(axis=2).transpose(1, 0, 2)
+    return shifted

@@ -1,0 +1,122 @@
+"""The Q table: its states, its reward, and the Q-learning update."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.profile import Physics
+
+GLIDE, FLAP = 0, 1
+DISCOUNT = 0.97
+MOST_CELLS = 12_000_000
+HEIGHT_BINS_PER_GAP = 64
+OFFSET_BINS = 15
+# The last slice along the offset axis serves while the next gap is out of sight.
+UNSEEN = OFFSET_BINS
+LONGEST_APPROACH_S = 2.5
+# Contact is a matter of degree over this share of the gap, which stands for all that is
+# mismeasured. A table solved with hard walls skims them.
+SOFTNESS = 0.012
+# A slight pull toward the gap decides between flights that are equally safe.
+PULL = 1e-6
+
+Values = NDArray[np.float32]
+State = tuple[int, int, int, int]
+
+
+class Situation(NamedTuple):
+    """The bird at the moment when a press sent now would act, in pixels and frames."""
+
+    # From the bird's centre to the far edge of the pipe that it must pass.
+    distance: float
+    # Below the middle of that gap.
+    height: float
+    frames_since_flap: int
+    # How far the next gap lies below that one; NaN while it is out of sight.
+    next_offset: float
+
+
+class Grid:
+    """How situations map to cells, on the axes distance, next offset, flap phase and height."""
+
+    def __init__(self, physics: Physics) -> None:
+        self.physics = physics
+        self.height_bin = physics.gap_px / HEIGHT_BINS_PER_GAP
+        # A few pipes understate how far gaps can jump.
+        widest_jump = min(max(physics.gap_spread_px, 1.5 * physics.gap_px), 4 * physics.gap_px)
+        self._offset_bin = 2 * widest_jump / OFFSET_BINS
+        self.offsets = (np.arange(OFFSET_BINS) - OFFSET_BINS // 2) * self._offset_bin
+        self._level = round((widest_jump + 0.7 * physics.gap_px) / self.height_bin)
+        self.heights = (np.arange(2 * self._level + 1) - self._level) * self.height_bin
+        self.softness = SOFTNESS * physics.gap_px
+        # A pipe is behind once its far edge is at this distance.
+        self.passed_distance = -physics.hitbox.back_px - 3 * self.softness
+        # Frames per decision: as few as the size limit allows.
+        self.stride = 1
+        while math.prod(self.shape) > MOST_CELLS:
+            self.stride += 1
+        self._step_px = self.stride * physics.scroll_per_frame
+        self._distances, _, self._phases, self._heights, _ = self.shape
+
+    @property
+    def shape(self) -> tuple[int, int, int, int, int]:
+        physics = self.physics
+        approach = min(physics.spacing_px, physics.scroll_px_s * LONGEST_APPROACH_S)
+        distances = max(2, round(approach / physics.scroll_per_frame / self.stride)) + 1
+        phases = math.ceil(len(physics.flight_px) / self.stride) + 1
+        return distances, OFFSET_BINS + 1, phases, len(self.heights), 2
+
+    def state(self, situation: Situation) -> State:
+        distance, height, frames_since_flap, next_offset = situation
+        steps = round((distance - self.passed_distance) / self._step_px)
+        offset = UNSEEN
+        if not math.isnan(next_offset):
+            offset = round(next_offset / self._offset_bin) + OFFSET_BINS // 2
+            offset = min(max(offset, 0), OFFSET_BINS - 1)
+        return (
+            min(max(steps, 1), self._distances - 1),
+            offset,
+            min(frames_since_flap // self.stride, self._phases - 1),
+            min(max(round(height / self.height_bin) + self._level, 0), self._heights - 1),
+        )
+
+    def arrival(self, steps: int) -> tuple[Values, Values]:
+        """Reward and discount, by height, for arriving this many steps before the pipe's end.
+
+        Contact costs 1, and more the deeper it is, so that a doomed bird still makes for the gap.
+        """
+        physics, box = self.physics, self.physics.hitbox
+        far_edge = self.passed_distance + steps * self._step_px
+        near_edge = far_edge - physics.pipe_width_px
+        # Distance is rounded to whole steps.
+        beside = max(near_edge - box.front_px, -box.back_px - far_edge) - self._step_px / 2
+        within = physics.gap_px / 2 - np.maximum(
+            box.up_px - self.heights, self.heights + box.down_px
+        )
+        contact = np.exp(-np.logaddexp(0, np.maximum(beside, within) / self.softness))
+        # Numbers too small for float32 to hold in full are slow to compute with.
+        contact[contact < 1e-20] = 0
+        depth = np.maximum(-within, 0) / physics.gap_px
+        reward = -contact * (1 + depth) - PULL * (self.heights / physics.gap_px) ** 2
+        return reward.astype(np.float32), (DISCOUNT * (1 - contact)).astype(np.float32)
+
+
+class Table(NamedTuple):
+    grid: Grid
+    q: Values
+
+    def prefers_flap(self, situation: Situation) -> bool:
+        glide, flap = self.q[self.grid.state(situation)].tolist()
+        return bool(flap > glide)
+
+
+def q_update(
+    q: NDArray[Any], state: tuple[int, ...], action: int, target: float, rate: float
+) -> None:
+    q[*state, action] += rate * (target - q[*state, action])
+
+
+def q_target(q: NDArray[Any], reward: float, discount: float, next_state: tuple[int, ...]) -> float:
+    return reward + discount * float(q[next_state].max())

@@ -1,0 +1,93 @@
+"""What the user reads. Results go to stdout, and everything else to stderr."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+from rich.console import Console
+from rich.table import Table
+
+from calibration.profile import Profile
+from calibration.rig import Control
+from vision.camera import Frame
+from vision.scene import Phase, Scene
+from vision.tally import Tally
+
+MILESTONE_PIPES = 25
+
+
+def console(stderr: bool = True) -> Console:
+    # Titles and paths are the user's text, not markup.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str) -> None:
+    console().print(text, soft_wrap=True)
+
+
+def measurements(profile: Profile) -> Table:
+    layout, controls, physics = profile.layout, profile.controls, profile.physics
+    field, apex = layout.field_px, int(np.argmin(physics.flight_px))
+
+    def measured(name: str, unit: str, factor: float = 1) -> str:
+        value, error = getattr(physics, name), profile.uncertainty[name]
+        return f"{factor * value:.1f} ± {factor * error:.1f} {unit}"
+
+    rows = {
+        "Field": f"{field.width}x{field.height} at {field.left},{field.top}",
+        "Flap": f"{controls.flap}, held {1000 * controls.hold_s:.0f} ms",
+        "Restart": ", then ".join(controls.restart) + ", repeated",
+        "Frame": f"{measured('frame_s', 'ms', 1000)} ({1 / physics.frame_s:.1f} fps)",
+        "Delay": f"{measured('delay_s', 'ms', 1000)}; {physics.late_share:.0%} of presses late",
+        "Bird": f"{layout.bird_width_px:g}x{layout.bird_height_px:g} px at x = {layout.bird_x_px:g}",
+        "Flight": f"rises {-physics.flight_px[apex]:.1f} px in {(apex + 1) * physics.frame_s:.2f} s",
+        "Scroll": measured("scroll_px_s", "px/s"),
+        "Gap": measured("gap_px", "px"),
+        "Pipe width": measured("pipe_width_px", "px"),
+        "Spacing": measured("spacing_px", "px"),
+        "Floor": f"y = {layout.floor_px:g}",
+    }
+    table = Table(show_header=False, box=None)
+    for row in rows.items():
+        table.add_row(*row)
+    return table
+
+
+class Commentary:
+    """A line for each death, milestone and loss of sight."""
+
+    def __init__(self) -> None:
+        self._lives = self._score = 0
+        self._hidden = False
+
+    def __call__(self, frame: Frame, scene: Scene, sent: Control | None) -> None:
+        if frame.hidden != self._hidden:
+            say("Paused: the game is covered or unfocused." if frame.hidden else "Resumed.")
+        if scene.ending:
+            self._lives += 1
+            end = "died" if scene.ending.died else "ended out of sight"
+            say(f"Life {self._lives}: {end} after {scene.score} pipes.")
+        elif scene.phase is Phase.PLAYING and scene.score > self._score:
+            if scene.score % MILESTONE_PIPES == 0:
+                say(f"Life {self._lives + 1}: {scene.score} pipes and flying.")
+        self._hidden, self._score = frame.hidden, scene.score
+
+
+def print_result(tally: Tally, as_json: bool, **extra: object) -> None:
+    """`extra` goes into the JSON only."""
+    if as_json:
+        print(json.dumps(tally.summary() | extra))
+    else:
+        print(
+            f"Pipes: {sum(tally.scores)}. Deaths: {tally.deaths}. "
+            f"Best life: {max(tally.scores, default=0)}. (Counted from the screen.)"
+        )
+
+
+def reaction_ms(reactions_s: Sequence[float]) -> dict[str, float | None]:
+    return {
+        f"p{rank}": round(1000 * float(np.percentile(reactions_s, rank)), 3)
+        if reactions_s
+        else None
+        for rank in (50, 99)
+    }

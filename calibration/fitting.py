@@ -1,0 +1,213 @@
+"""Fits timing, flight and pipes to what was seen and pressed. Calibration and training share it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+
+from vision.scene import Gap, Scene
+
+LONGEST_DELAY_S = 0.35
+# Speeds are compared over this long, so that pixel noise does not pass for a flap.
+KINK_S = 0.06
+
+Floats = NDArray[np.float64]
+
+
+class Press(NamedTuple):
+    """A flap, and the tick of the latest scene when it was sent."""
+
+    tick: int
+    time_s: float
+
+
+@dataclass
+class Trace:
+    """Fresh scenes of a living bird, and the flaps sent meanwhile, both in order."""
+
+    scenes: list[Scene] = field(default_factory=list)
+    presses: list[Press] = field(default_factory=list)
+
+    def keep(self, first_tick: float, last_tick: float) -> None:
+        self.scenes = [scene for scene in self.scenes if first_tick <= scene.tick <= last_tick]
+        self.presses = [press for press in self.presses if first_tick <= press.tick <= last_tick]
+
+    def add(self, scene: Scene, alive: bool) -> None:
+        if scene.ending:
+            # The frames round the contact no longer show free flight.
+            self.keep(0, scene.ending.latest_tick - 2)
+        elif scene.fresh and alive:
+            self.scenes.append(scene)
+
+
+class Estimate(NamedTuple):
+    value: float
+    error: float
+    samples: int
+
+
+def estimate(values: ArrayLike, tolerance: float) -> Estimate:
+    """The mean of the values within `tolerance` of the median, and its standard error."""
+    values = np.asarray(values, float)
+    kept = values[np.abs(values - np.quantile(values, 0.5, method="lower")) <= tolerance]
+    return Estimate(float(kept.mean()), float(kept.std() / np.sqrt(len(kept))), len(kept))
+
+
+def fit_frame_period(times_s: list[float]) -> Estimate:
+    intervals = np.diff(times_s)
+    return estimate(intervals, 0.35 * float(np.median(intervals)))
+
+
+@dataclass(frozen=True)
+class FlapFit:
+    delay_s: Estimate
+    late_share: float
+    # Presses that were answered by a flap, presses that could be checked, and flaps seen.
+    answered: int
+    checked: int
+    seen: int
+    # The bird's step in y on frame 1, 2, ... of a flap.
+    steps: list[Estimate]
+
+    @property
+    def flight(self) -> tuple[float, ...]:
+        """The curve, cut short where the fall turns steady."""
+        steps = np.array([step.value for step in self.steps])
+        tolerance = 0.03 * -steps.cumsum().min()
+        for cut in range(max(2, int(steps.cumsum().argmin())), len(steps) - 2):
+            steady = steps[cut:].mean()
+            if np.abs(np.cumsum(steps[cut:] - steady)).max() <= tolerance:
+                steps = np.append(steps[:cut], steady)
+                break
+        return tuple(steps.cumsum().round(2).tolist())
+
+
+def find_kinks(heights: Floats, span: int, bird_height: float) -> tuple[Floats, NDArray[np.intp]]:
+    """How sharply the path turns upward at each tick (NaN if unseen), and where flaps begin."""
+    y = np.pad(heights, span, constant_values=np.nan)
+    here, after = y[span:-span], y[span + 1 : len(y) - span + 1]
+    rise = here - y[2 * span :]
+    kinks = (here - y[: -2 * span]) + rise + (2 * here - y[span - 1 : -span - 1] - after)
+    nearby = sliding_window_view(np.pad(kinks, 1, constant_values=np.nan), 3)
+    peaks = (kinks > nearby[:, 0]) & (kinks >= nearby[:, 2])
+    flap_like = (rise > 0.2 * bird_height) & (kinks > 0.3 * bird_height + 0.3 * rise)
+    # A bird put back at its starting place has not flapped.
+    return kinks, np.flatnonzero(peaks & flap_like & (here - after < 2 * bird_height))
+
+
+def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | None:
+    """Match presses with the flaps that they caused. None if fewer than two match."""
+    seen = [(scene.tick, scene.time_s, scene.bird.y) for scene in trace.scenes if scene.bird]
+    if not seen:
+        return None
+    first, longest = seen[0][0], round(LONGEST_DELAY_S / frame_s)
+    times, heights = np.full((2, seen[-1][0] - first + longest + 8), np.nan)
+    for tick, time_s, y in seen:
+        times[tick - first], heights[tick - first] = time_s, y
+    presses = [
+        Press(tick - first, time_s) for tick, time_s in trace.presses if first <= tick < seen[-1][0]
+    ]
+    kinks, starts = find_kinks(heights, max(1, round(KINK_S / frame_s)), bird_height)
+    if len(starts) < 2 or len(presses) < 2:
+        return None
+
+    # A flap shows one tick after its start. The delay is the lag that pairs up the most.
+    lags = starts[None, :] + 1 - np.array([press.tick for press in presses])[:, None]
+    votes = np.bincount(lags[(lags >= 1) & (lags <= longest)], minlength=longest + 2)
+    likeliest = int(np.convolve(votes, [0.6, 1, 0.6], "same").argmax())
+    misses = np.where(lags >= 1, np.abs(lags - likeliest), np.inf)
+    pairs = [
+        (index, int(starts[flap]), int(lags[index, flap]))
+        for index, flap in enumerate(misses.argmin(axis=1))
+        if misses[index, flap] <= max(1, 0.04 / frame_s) and misses[:, flap].argmin() == index
+    ]
+    if len(pairs) < 2:
+        return None
+    delay = int(np.quantile([lag for _, _, lag in pairs], 0.2, method="lower"))
+    prompt = [times[start + 1] - presses[i].time_s for i, start, lag in pairs if lag == delay]
+
+    samples: dict[int, list[float]] = defaultdict(list)
+    for index, start, _ in pairs:
+        end = presses[index + 1].tick + delay if index + 1 < len(presses) else len(heights)
+        for frame, step in enumerate(np.diff(heights[start:end])):
+            if np.isnan(step):
+                break
+            samples[frame].append(step)
+    steps = [estimate(values, 0.12 * bird_height) for values in samples.values()]
+    if len(steps) < 3 or np.cumsum([step.value for step in steps]).min() >= 0:
+        return None
+    return FlapFit(
+        delay_s=estimate(prompt, frame_s / 2),
+        late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
+        answered=len(pairs),
+        checked=sum(bool(kinks[press.tick + delay - 1] > -np.inf) for press in presses),
+        seen=len(starts),
+        steps=steps,
+    )
+
+
+@dataclass(frozen=True)
+class PipeFit:
+    scroll_per_frame: Estimate
+    width: Estimate
+    gap: Estimate
+    spacing: Estimate
+    highest_top: float
+    lowest_bottom: float
+    middle: float
+    spread: float
+
+
+def fit_pipes(trace: Trace, field_width: float) -> PipeFit | None:
+    """None until two neighbouring pipes have each been followed for a good way."""
+    sightings: dict[int, list[tuple[int, Gap]]] = defaultdict(list)
+    for scene in trace.scenes:
+        for gap in scene.gaps:
+            sightings[gap.number].append((scene.tick, gap))
+    tracks = {
+        number: track
+        for number, track in sightings.items()
+        if track[0][1].left - track[-1][1].left > 0.3 * field_width
+    }
+    if not tracks:
+        return None
+    # Pairs of frames misread the speed; position against time over a whole track does not.
+    speeds = [
+        -np.polyfit([tick for tick, _ in track], [gap.left for _, gap in track], 1)[0]
+        for track in tracks.values()
+    ]
+    scroll = estimate(speeds, 0.05 * float(np.median(speeds)))
+    spacings = []
+    for (_, near), (_, far) in pairwise(sorted(tracks.items())):
+        near_at = dict(near)
+        if together := [gap.left - near_at[tick].left for tick, gap in far if tick in near_at]:
+            spacings.append(float(np.median(together)))
+        elif _unbroken(trace, near[-1][0], far[0][0]):
+            travel = scroll.value * (far[0][0] - near[-1][0])
+            spacings.append(far[0][1].left + travel - near[-1][1].left)
+    if not spacings:
+        return None
+    gaps = [track[-1][1] for track in tracks.values()]
+    size = float(np.median([gap.bottom - gap.top for gap in gaps]))
+    middles = [gap.middle for gap in gaps]
+    return PipeFit(
+        scroll_per_frame=scroll,
+        width=estimate([gap.right - gap.left for gap in gaps], 0.04 * size),
+        gap=estimate([gap.bottom - gap.top for gap in gaps], 0.04 * size),
+        spacing=estimate(spacings, 0.1 * float(np.median(spacings))),
+        highest_top=min(gap.top for gap in gaps),
+        lowest_bottom=max(gap.bottom for gap in gaps),
+        middle=(min(middles) + max(middles)) / 2,
+        # A few draws from a range fall short of its ends by about this much.
+        spread=max(float(np.ptp(middles)) * (len(gaps) + 1) / (len(gaps) - 1), size / 2),
+    )
+
+
+def _unbroken(trace: Trace, first_tick: int, last_tick: int) -> bool:
+    """Whether one life spans these ticks; a death leaves a hole of many ticks in the trace."""
+    ticks = [scene.tick for scene in trace.scenes if first_tick <= scene.tick <= last_tick]
+    return bool(np.diff(ticks).max(initial=0) <= 5)

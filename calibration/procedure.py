@@ -1,0 +1,158 @@
+"""Calibration from start to finish: probe, fly some gaps, die, restart, and drop to the floor."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.failure import CalibrationFailed, Stage
+from calibration.fitting import FlapFit, PipeFit, fit_flaps, fit_frame_period, fit_pipes
+from calibration.probe import find_flap, with_measured_bird
+from calibration.profile import Controls, Hitbox, Layout, Physics, Profile, WindowIdentity
+from calibration.rig import Rig
+from calibration.trial import TrialFlights, hold_for
+from vision.overlay import annotate
+from vision.picture import Image, Rect, differs, row_sums
+from vision.scene import Look, Phase
+
+PIPES_WANTED, FLAPS_WANTED = 6, 10
+# After the first limit, fewer pipes will do; after the second, the stage fails.
+PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 25.0, 45.0
+REVIEW_S = 1.0
+ANSWERED_SHARE = 0.75
+LONGEST_HOLD_S = 0.12
+LONGEST_FALL_S = 10.0
+
+
+@dataclass(frozen=True)
+class Calibration:
+    profile: Profile
+    picture: Image
+
+
+def calibrate(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None]) -> Calibration:
+    """Measure the game in view, and leave it with no life in progress."""
+    report(Stage.CONTROLS)
+    finding = find_flap(rig)
+    trial = TrialFlights(rig, finding, report)
+    trial.enter(Stage.PIPES)
+    flaps, pipes = _fly_gaps(rig, trial, finding.look)
+
+    trial.enter(Stage.RESTART)
+    _die(trial, Stage.RESTART)
+    trial.take_off()
+
+    # The longest fall there is room for gives the end of the flight curve as well as the floor.
+    trial.enter(Stage.FLOOR)
+    until_s = rig.now() + 2
+
+    def high_enough() -> bool:
+        bird = trial.scene.bird
+        return rig.now() > until_s or bool(
+            bird and bird.y < pipes.highest_top + pipes.gap.value / 2
+        )
+
+    trial.fly(high_enough, pipes.highest_top)
+    _die(trial, Stage.FLOOR)
+
+    look = with_measured_bird(finding.look, trial.trace)
+    flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height) or flaps
+    assert trial.sample is not None
+    image, scene = trial.sample
+    field = trial.survey.field()
+    floor = _find_floor(image, field, look, max(trial.lowest_bird, pipes.lowest_bottom))
+    bottom = min(round(floor + look.bird_height), look.field.bottom)
+    physics, uncertainty = _physics(trial, look, flaps, pipes)
+    profile = Profile(
+        window=window,
+        layout=Layout(
+            field_px=field._replace(height=bottom - field.top),
+            bird_x_px=round(look.bird_x, 1),
+            bird_width_px=round(look.bird_width, 1),
+            bird_height_px=round(look.bird_height, 1),
+            floor_px=floor,
+        ),
+        controls=Controls(
+            flap=finding.flap, hold_s=round(trial.hold_s, 4), restart=trial.restarts[0]
+        ),
+        physics=physics,
+        uncertainty=uncertainty,
+    )
+    return Calibration(profile, annotate(image, scene, profile.look))
+
+
+def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeFit]:
+    started_s = rig.now()
+    flaps = None
+    while (elapsed_s := rig.now() - started_s) < PIPES_LIMIT_S:
+        if trial.scene.phase is not Phase.PLAYING:
+            trial.take_off()
+        review_s = rig.now() + REVIEW_S
+        trial.fly(lambda: rig.now() > review_s)  # noqa: B023 (called within the iteration)
+        flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height)
+        pipes = fit_pipes(trial.trace, look.field.right - look.bird_x)
+        ignored = len(trial.trace.presses) >= FLAPS_WANTED and (
+            not flaps or flaps.answered < ANSWERED_SHARE * flaps.checked
+        )
+        if ignored and trial.hold_s < LONGEST_HOLD_S:
+            trial.hold_s = hold_for(look.frame_s, 1.5 * trial.hold_s)
+            trial.trace.presses.clear()
+        elif flaps and flaps.answered >= FLAPS_WANTED and pipes:
+            if pipes.scroll_per_frame.samples >= PIPES_WANTED or elapsed_s > PIPES_SOFT_LIMIT_S:
+                return flaps, pipes
+    enough_flaps = flaps and flaps.answered >= FLAPS_WANTED
+    raise CalibrationFailed(
+        Stage.PIPES,
+        "no two pipes in a row were seen" if enough_flaps else "too few presses became flaps",
+        "Close busy programs, or narrow the view to the game itself with --region",
+    )
+
+
+def _die(trial: TrialFlights, stage: Stage) -> None:
+    if not trial.fall(LONGEST_FALL_S):
+        raise CalibrationFailed(
+            stage,
+            "the bird flew on with nothing pressed",
+            "Make sure that nothing else is playing the game, and try again",
+        )
+
+
+def _find_floor(image: Image, field: Rect, look: Look, lowest: float) -> float:
+    """The first line across the field near the lowest point reached; else that point."""
+    top = round(lowest - look.bird_height / 2)
+    band = image[top : round(lowest + look.bird_height / 2), field.left : field.right]
+    if len(band) > 1:
+        lines = np.flatnonzero(row_sums(differs(band[1:], band[:-1])) > 0.6 * field.width)
+        if len(lines):
+            return top + int(lines[0]) + 1
+    return min(round(lowest), look.field.bottom)
+
+
+def _physics(
+    trial: TrialFlights, look: Look, flaps: FlapFit, pipes: PipeFit
+) -> tuple[Physics, dict[str, float]]:
+    frame = fit_frame_period([scene.time_s for scene in trial.trace.scenes])
+    across, down = round(look.bird_width / 2, 1), round(look.bird_height / 2, 1)
+    physics = Physics(
+        frame_s=round(frame.value, 6),
+        delay_s=round(flaps.delay_s.value, 4),
+        late_share=round(flaps.late_share, 3),
+        flight_px=flaps.flight,
+        scroll_px_s=round(pipes.scroll_per_frame.value / frame.value, 2),
+        pipe_width_px=round(pipes.width.value, 1),
+        spacing_px=round(pipes.spacing.value, 1),
+        gap_px=round(pipes.gap.value, 1),
+        gap_middle_px=round(pipes.middle, 1),
+        gap_spread_px=round(pipes.spread, 1),
+        hitbox=Hitbox(up_px=down, down_px=down, front_px=across, back_px=across),
+    )
+    errors = {
+        "frame_s": frame.error,
+        "delay_s": flaps.delay_s.error,
+        "flight_px": float(np.linalg.norm([step.error for step in flaps.steps])),
+        "scroll_px_s": pipes.scroll_per_frame.error / frame.value,
+        "pipe_width_px": pipes.width.error,
+        "spacing_px": pipes.spacing.error,
+        "gap_px": pipes.gap.error,
+    }
+    return physics, {name: float(f"{error:.2g}") for name, error in errors.items()}

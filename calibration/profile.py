@@ -1,0 +1,127 @@
+"""Everything known about one game. Lengths are window pixels; y grows downward."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from calibration.rig import Control
+from vision.picture import Rect
+from vision.scene import Look
+
+Length = Annotated[float, Field(gt=0, le=10_000)]
+Offset = Annotated[float, Field(ge=-10_000, le=10_000)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class WindowIdentity(Section):
+    title: str
+    # The window class, which tells apart games that share a title.
+    application: str
+    size_px: tuple[int, int]
+    # The part of the window that is captured. Other positions are counted from its corner.
+    region_px: Rect
+
+    def is_same_window(self, other: Self) -> bool:
+        return self.model_copy(update={"region_px": other.region_px}) == other
+
+
+class Layout(Section):
+    field_px: Rect
+    bird_x_px: Length
+    bird_width_px: Length
+    bird_height_px: Length
+    floor_px: Length
+
+
+class Controls(Section):
+    flap: Control
+    hold_s: float = Field(gt=0, le=0.5)
+    # Pressed in turn, round and round, until the bird flies again.
+    restart: tuple[Control, ...] = Field(min_length=1, max_length=8)
+
+
+class Hitbox(Section):
+    """How far the bird reaches from the centre of its drawn outline."""
+
+    up_px: Length
+    down_px: Length
+    front_px: Length
+    back_px: Length
+
+
+class Physics(Section):
+    frame_s: float = Field(ge=0.002, le=0.2)
+    # From a press to the first frame that shows it, and how often it takes a frame longer.
+    delay_s: float = Field(ge=0, le=1)
+    late_share: float = Field(ge=0, le=1)
+    # The change in y after 1, 2, ... frames of a flap. The last step repeats for ever.
+    flight_px: tuple[Offset, ...] = Field(min_length=3, max_length=1000)
+    scroll_px_s: float = Field(ge=5, le=10_000)
+    pipe_width_px: Length
+    spacing_px: Length
+    gap_px: float = Field(ge=10, le=10_000)
+    # The middles of the gaps lie in a band of this centre and height.
+    gap_middle_px: Length
+    gap_spread_px: Length
+    hitbox: Hitbox
+
+    @property
+    def delay_frames(self) -> int:
+        return max(1, round(self.delay_s / self.frame_s))
+
+    @property
+    def scroll_per_frame(self) -> float:
+        return self.scroll_px_s * self.frame_s
+
+    def drop(self, frames: int) -> float:
+        """The change in y this many frames into a flap."""
+        curve = self.flight_px
+        if frames <= len(curve):
+            return curve[frames - 1] if frames > 0 else 0.0
+        return curve[-1] + (frames - len(curve)) * (curve[-1] - curve[-2])
+
+
+def opening_climb(flight: tuple[float, ...]) -> tuple[float, ...]:
+    """The first part of a flap, by which vision knows it from a bird bobbing in a menu."""
+    frames = next(i for i, drop in enumerate(flight, 1) if drop <= 0.6 * min(flight))
+    return flight[: max(2, frames)]
+
+
+class Profile(Section):
+    format: Literal[1] = 1
+    window: WindowIdentity
+    layout: Layout
+    controls: Controls
+    physics: Physics
+    # The standard error of each measured figure, under its name.
+    uncertainty: dict[str, float]
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        field, region = self.layout.field_px, self.window.region_px
+        if field.overlap(Rect(0, 0, region.width, region.height)) != field or min(field[2:]) < 32:
+            raise ValueError("layout.field_px must lie inside the window, at least 32 px each way")
+        if not field.left < self.layout.bird_x_px < field.right - self.layout.bird_width_px:
+            raise ValueError("layout.bird_x_px must lie inside the field")
+        if not field.top + 32 <= self.layout.floor_px <= field.bottom:
+            raise ValueError("layout.floor_px must lie inside the field")
+        if min(self.physics.flight_px) >= 0:
+            raise ValueError("physics.flight_px must rise, that is, go below 0")
+        return self
+
+    @property
+    def look(self) -> Look:
+        return Look(
+            field=self.layout.field_px,
+            frame_s=self.physics.frame_s,
+            bird_x=self.layout.bird_x_px,
+            bird_width=self.layout.bird_width_px,
+            bird_height=self.layout.bird_height_px,
+            climb=opening_climb(self.physics.flight_px),
+            floor=self.layout.floor_px,
+            pipe_width=self.physics.pipe_width_px,
+            scroll_per_frame=self.physics.scroll_per_frame,
+        )

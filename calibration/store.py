@@ -1,0 +1,145 @@
+"""Where profiles are kept: a folder each, which also holds its picture and models."""
+
+import os
+import shutil
+import time
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import filelock
+import platformdirs
+import tomli_w
+from pydantic import BaseModel
+from slugify import slugify
+
+from calibration.procedure import Calibration
+from calibration.profile import Profile, WindowIdentity
+from vision.errors import UserError
+from vision.stored import read_versioned, replacing
+
+PROFILE_NAME, PICTURE_NAME = "profile.toml", "calibration.png"
+ADVICE = "Correct it, or run `flappybot calibrate` to measure the game again"
+HEADING = "# What flappybot measured. Lengths are window pixels; y grows downward.\n"
+
+
+class LastUsed(BaseModel):
+    format: Literal[1] = 1
+    profile: str
+
+
+def home() -> Path:
+    chosen = os.environ.get("FLAPPYBOT_HOME")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("flappybot")
+
+
+def read_profile(path: Path) -> Profile:
+    try:
+        content = tomllib.loads(path.read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path} is not valid TOML ({error}). {ADVICE}.") from error
+    return read_versioned(Profile, content, path, ADVICE)
+
+
+def write_profile(profile: Profile, path: Path) -> None:
+    with replacing(path) as file:
+        file.write((HEADING + tomli_w.dumps(profile.model_dump(mode="json"))).encode())
+
+
+@dataclass(frozen=True)
+class ProfileFolder:
+    path: Path
+
+    @classmethod
+    def named(cls, name: str) -> "ProfileFolder":
+        slug = slugify(name, allow_unicode=True, max_length=60)
+        if not slug:
+            raise UserError(f"{name!r} cannot name a profile. Use some letters or digits.")
+        return cls(home() / "profiles" / slug)
+
+    @classmethod
+    def all(cls) -> list["ProfileFolder"]:
+        """The most recently calibrated first."""
+        files = (home() / "profiles").glob(f"*/{PROFILE_NAME}")
+        return [cls(f.parent) for f in sorted(files, key=lambda f: f.stat().st_mtime, reverse=True)]
+
+    @classmethod
+    def last_used(cls) -> "ProfileFolder | None":
+        path = home() / "last-used.json"
+        if not path.exists():
+            return None
+        folder = cls.named(read_versioned(LastUsed, path.read_bytes(), path, "Remove it").profile)
+        return folder if folder.exists else None
+
+    @classmethod
+    def for_window(cls, window: WindowIdentity) -> "ProfileFolder":
+        """The folder that holds this window's profile, or a free one named after its title."""
+        last = cls.last_used()
+        taken = set()
+        for folder in ([last] if last else []) + cls.all():
+            # A damaged profile under this window's name is taken for its own, and so reported.
+            with suppress(UserError):
+                if folder.load().window.is_same_window(window):
+                    return folder
+                taken.add(folder)
+        name = slugify(window.title, allow_unicode=True, max_length=50) or "untitled"
+        folders = (cls.named(name if number == 1 else f"{name}-{number}") for number in count(1))
+        return next(folder for folder in folders if folder not in taken)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / PROFILE_NAME).exists()
+
+    def load(self) -> Profile:
+        if not self.exists:
+            known = ", ".join(folder.name for folder in self.all()) or "none"
+            raise UserError(
+                f"There is no profile named {self.name!r} (stored: {known}). "
+                "Run `flappybot calibrate` to make one."
+            )
+        return read_profile(self.path / PROFILE_NAME)
+
+    def save(self, calibration: Calibration) -> None:
+        """Store a new calibration. The one before it, and its models, move to `earlier`."""
+        stored = [path for path in self.path.glob("[!.]*") if path.is_file()]
+        for path in stored:
+            self.keep_copy(path)
+        write_profile(calibration.profile, self.path / PROFILE_NAME)
+        for path in stored:
+            if path.name != PROFILE_NAME:
+                path.unlink()
+        with replacing(self.path / PICTURE_NAME) as file:
+            file.write(cv2.imencode(".png", calibration.picture)[1].tobytes())
+
+    def keep_copy(self, path: Path) -> None:
+        shelf = self.path / "earlier" / time.strftime("%Y-%m-%d_%H-%M-%S")
+        shelf.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(path, shelf)
+
+    def mark_used(self) -> None:
+        with replacing(home() / "last-used.json") as file:
+            file.write(LastUsed(profile=self.name).model_dump_json().encode())
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        lock = filelock.FileLock(home() / "locks" / self.name, blocking=False)
+        try:
+            lock.acquire()
+        except filelock.Timeout as busy:
+            raise UserError(
+                f"Another flappybot is using the profile {self.name!r}. "
+                "Stop it, or choose another --profile."
+            ) from busy
+        try:
+            yield
+        finally:
+            lock.release()

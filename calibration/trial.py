@@ -1,0 +1,108 @@
+"""Trial flights under a simple rule, which gather what the fits need."""
+
+import math
+from collections.abc import Callable
+
+from calibration.failure import CalibrationFailed, Stage, require_sight
+from calibration.fitting import Press, Trace
+from calibration.probe import RESTART_KEYS, Finding
+from calibration.restart import Restarter
+from calibration.rig import Control, Rig
+from vision.motion import FieldSurvey
+from vision.picture import Image
+from vision.scene import Phase, Scene
+from vision.tracker import Tracker
+
+# Longer than any lock on a death screen, or any countdown.
+RESTART_TRIAL_S = 5.0
+SHORTEST_HOLD_S = 0.02
+
+
+def hold_for(frame_s: float, at_least_s: float) -> float:
+    """Whole frames and a quarter, so that a game sees each press for the same number of ticks."""
+    return (math.ceil(at_least_s / frame_s - 0.25) + 0.25) * frame_s
+
+
+class TrialFlights:
+    def __init__(self, rig: Rig, finding: Finding, report: Callable[[Stage], None]) -> None:
+        self._rig, self._finding, self._report = rig, finding, report
+        self._look = look = finding.look
+        self._tracker = Tracker(look)
+        self.survey = FieldSurvey(look.field)
+        self.trace = Trace()
+        self.hold_s = hold_for(look.frame_s, max(look.frame_s, SHORTEST_HOLD_S))
+        flap = finding.flap
+        others = [c for c in (*RESTART_KEYS, Control.SPACE, Control.CLICK) if c is not flap]
+        # The first of these is the one that worked last.
+        self.restarts = [(flap,), *((flap, other) for other in others)]
+        self.lowest_bird = 0.0
+        # The picture that shows the most, with its scene.
+        self.sample: tuple[Image, Scene] | None = None
+        self._speed = 0.0
+        self._stage = Stage.PIPES
+        self.scene = self._tracker.see(rig.next_frame())
+
+    def enter(self, stage: Stage) -> None:
+        self._stage = stage
+        self._report(stage)
+
+    def take_off(self) -> None:
+        """Get a life going, trying other ways back from death if the known one fails."""
+        for _ in range(len(self.restarts)):
+            restarter = Restarter(self._rig, self.restarts[0], self.hold_s)
+            while restarter.elapsed_s < RESTART_TRIAL_S:
+                if self.advance().phase is Phase.PLAYING:
+                    return
+                restarter.advance()
+            self._report(Stage.RESTART)
+            self.restarts.append(self.restarts.pop(0))
+        raise CalibrationFailed(
+            Stage.RESTART,
+            "no flap, Enter, R, Space or click in the middle started a new life",
+            "Games that restart only by a button elsewhere are not supported",
+        )
+
+    def fly(self, until: Callable[[], bool], height: float | None = None) -> None:
+        """Aim at the gaps, or hover at `height`, until the condition holds or the life ends."""
+        fit, look = self._finding.fit, self._look
+        lead_frames = fit.delay_s.value / look.frame_s
+        rise = -min(fit.flight)
+        aim, pressed_s = height or 0.45 * look.field.height, -math.inf
+        while not until() and (scene := self.advance()).phase is Phase.PLAYING:
+            if not scene.fresh or not scene.bird:
+                continue
+            ahead = [gap for gap in scene.gaps if gap.right > look.bird_x - look.bird_width / 2]
+            if ahead and height is None:
+                aim = ahead[0].middle
+            # A flap from this line centres the arc on the aim.
+            low = scene.bird.y + lead_frames * self._speed > aim + rise / 2
+            shown = scene.time_s - pressed_s > fit.delay_s.value + len(look.climb) * look.frame_s
+            if low and shown and self._rig.press(self._finding.flap, self.hold_s):
+                pressed_s = self._rig.now()
+                self.trace.presses.append(Press(scene.tick, pressed_s))
+
+    def fall(self, longest_s: float) -> bool:
+        """Press nothing until the bird is dead; say whether it died in time."""
+        until_s = self._rig.now() + longest_s
+        while self.scene.phase is Phase.PLAYING and self._rig.now() < until_s:
+            self.advance()
+        return self.scene.phase is not Phase.PLAYING
+
+    def advance(self) -> Scene:
+        self._tracker.study()
+        frame = require_sight(self._rig.next_frame(), self._stage)
+        before, scene = self.scene, self._tracker.see(frame)
+        self.scene = scene
+        playing = scene.phase is Phase.PLAYING
+        self.trace.add(scene, alive=playing)
+        if frame.image is None or not scene.bird:
+            return scene
+        if before.bird:
+            self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
+        if playing:
+            self.survey.add(frame.image)
+            self.lowest_bird = max(self.lowest_bird, scene.bird.y + self._look.bird_height / 2)
+            whole = scene.gaps and scene.gaps[-1].right < 0.9 * self._look.field.right
+            if self.sample is None or (whole and len(scene.gaps) > len(self.sample[1].gaps)):
+                self.sample = frame.image, scene
+        return scene

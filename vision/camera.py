@@ -1,0 +1,87 @@
+"""Turns a screen that can be grabbed at any moment into distinct, timestamped frames."""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+
+from vision.picture import Image, Rect
+
+POLL_S = 0.0005
+SLOW_POLL_S = 0.002
+# Polling starts this long before the next frame is due.
+LEAD_S = 0.003
+# Faster games are sampled, which bounds the work per second.
+SHORTEST_FRAME_S = 0.004
+
+
+class Clock(Protocol):
+    def now(self) -> float: ...
+
+    def sleep(self, seconds: float) -> None: ...
+
+
+class WallClock:
+    def now(self) -> float:
+        return time.perf_counter()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+
+class Screen(Protocol):
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height of every grab."""
+
+    def grab(self) -> Image | None:
+        """The game as it looks now, or None while it is out of sight."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One look at the game, stamped at the start of the grab."""
+
+    time_s: float
+    # None when the picture has not changed, or is hidden.
+    image: Image | None = None
+    hidden: bool = False
+
+
+class Camera:
+    def __init__(self, screen: Screen, clock: Clock) -> None:
+        self._screen, self.clock = screen, clock
+        self.bounds = Rect(0, 0, *screen.size)
+        # Only a change inside this area makes a new frame.
+        self.watched = self.bounds
+        self._latest: Image | None = None
+        self._latest_s = clock.now()
+        self._intervals_s = deque([0.0], maxlen=9)
+
+    def next(self, until_s: float) -> Frame:
+        """The next distinct frame, or an empty one if none has come by `until_s`."""
+        period_s = sorted(self._intervals_s)[len(self._intervals_s) // 4]
+        due_s = self._latest_s + period_s
+        pause_s = max(due_s - LEAD_S, self._latest_s + SHORTEST_FRAME_S) - self.clock.now()
+        while True:
+            self.clock.sleep(max(0.0, min(pause_s, until_s - self.clock.now())))
+            now_s = self.clock.now()
+            image = self._screen.grab()
+            if image is not None and self._is_new(image):
+                self._intervals_s.append(min(now_s - self._latest_s, 0.1))
+                self._latest, self._latest_s = image, now_s
+                return Frame(now_s, image)
+            if now_s >= until_s:
+                return Frame(now_s, hidden=image is None)
+            pause_s = POLL_S if now_s < due_s + 3 * LEAD_S else SLOW_POLL_S
+
+    def _is_new(self, image: Image) -> bool:
+        if self._latest is None:
+            return True
+        if image is self._latest:
+            return False
+        step = 2 * self.watched.thinning
+        now, before = self.watched.crop(image)[::step], self.watched.crop(self._latest)[::step]
+        return cv2.norm(now, before, cv2.NORM_INF) > 0

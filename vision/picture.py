@@ -1,0 +1,93 @@
+"""Images, rectangles, and the few pixel operations that every detector shares."""
+
+import math
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+# Colour images are BGRA, as captured; alpha means nothing. Masks hold 0 or 1.
+Image = NDArray[Any]
+
+# Weighted by brightness, so that it passes outlines and shading but not dithering.
+CONTRAST = 8
+# Larger pictures are thinned to about this size before they are examined.
+WORKING_WIDTH, WORKING_HEIGHT = 1000, 640
+
+
+class Rect(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+    @property
+    def thinning(self) -> int:
+        """How many of this area's pixels make one working pixel."""
+        return math.ceil(max(self.width / WORKING_WIDTH, self.height / WORKING_HEIGHT))
+
+    @property
+    def working_shape(self) -> tuple[int, int]:
+        return math.ceil(self.height / self.thinning), math.ceil(self.width / self.thinning)
+
+    def point(self, across: float, down: float) -> tuple[int, int]:
+        return self.left + int(across * self.width), self.top + int(down * self.height)
+
+    def overlap(self, other: "Rect") -> "Rect":
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Rect(left, top, max(0, right - left), max(0, bottom - top))
+
+    def crop(self, image: Image) -> Image:
+        return image[self.top : self.bottom, self.left : self.right]
+
+
+def working_copy(image: Image, area: Rect) -> Image:
+    """The area at working size. Pixels are picked, not blended, so colours stay exact."""
+    step = area.thinning
+    if step == 1:
+        return area.crop(image)
+    pixels = area.crop(image.view(np.uint32))[::step, ::step]
+    return np.ascontiguousarray(pixels).view(np.uint8)
+
+
+def visible(difference: Image, contrast: int = CONTRAST) -> Image:
+    grey = cv2.cvtColor(difference, cv2.COLOR_BGRA2GRAY)
+    return cv2.threshold(grey, contrast, 1, cv2.THRESH_BINARY)[1]
+
+
+def differs(first: Image, second: Image) -> Image:
+    return visible(cv2.absdiff(first, second))
+
+
+def vertical_edges(image: Image) -> Image:
+    """Column x marks a change between x - 1 and x."""
+    return cv2.copyMakeBorder(differs(image[:, 1:], image[:, :-1]), 0, 0, 1, 0, cv2.BORDER_CONSTANT)
+
+
+def row_sums(mask: Image) -> NDArray[Any]:
+    return cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+
+
+def column_sums(mask: Image) -> NDArray[Any]:
+    return cv2.reduce(mask, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+
+
+def runs(flags: NDArray[np.bool_], bridge: int = 0) -> list[tuple[int, int]]:
+    """Half-open stretches of true flags, joined across holes of up to `bridge`."""
+    found: list[tuple[int, int]] = []
+    bounds = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    for start, end in zip(bounds[::2], bounds[1::2], strict=True):
+        if found and start - found[-1][1] <= bridge:
+            start = found.pop()[0]
+        found.append((start, end))
+    return found

@@ -1,0 +1,176 @@
+"""Finds pipes as tall vertical edges that scroll. Lengths are working pixels.
+
+A sample of rows gives the scroll and shows where a pipe enters. Each pipe then collects the
+moving edges around it in its own coordinates, where its outline adds up over many frames while
+scenery and score text smear away. The gap is the break in that outline.
+"""
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from vision.picture import Image, column_sums, differs, row_sums, runs, vertical_edges
+from vision.scene import Gap
+
+SAMPLED_ROWS = 64
+# Shares of the field's height.
+POST_HEIGHT = 0.18
+CAP_HEIGHT = 0.035
+CAP_OVERHANG = 0.035
+WIDEST_PIPE = 0.2
+# Until the scroll is measured, in field heights a second.
+FASTEST_SCROLL = 2.0
+# An edge belongs to a pipe if it travels with it in this share of the looks.
+PERSISTENCE = 0.42
+FEWEST_LOOKS, MOST_LOOKS = 4, 36
+# Pipes that have not moved for this long are forgotten.
+STANDSTILL_S = 0.25
+
+Posts = NDArray[np.float32]
+
+
+def find_posts(image: Image) -> Posts:
+    """For each column, the share of its height that is a tall edge; 0 where that is slight."""
+    edges = vertical_edges(image[:: max(1, len(image) // SAMPLED_ROWS)])
+    shares = column_sums(edges[:-2] & edges[1:-1] & edges[2:]).astype(np.float32) / len(edges)
+    shares[shares < POST_HEIGHT] = 0
+    return shares
+
+
+def measure_shift(before: Posts, now: Posts, most: int) -> int:
+    """How far the posts moved left; 0 if they stood still, vanished or jumped."""
+    appeared = np.flatnonzero(now - before >= POST_HEIGHT)
+    if not len(appeared):
+        return 0
+    origins = sliding_window_view(np.concatenate([before[1:], np.zeros(most, np.float32)]), most)
+    columns = np.flatnonzero(now)
+    shift = int(np.minimum(origins[columns], now[columns, None]).sum(axis=0).argmax()) + 1
+    # Posts that have just entered the field have no origin.
+    inside = appeared[appeared + shift < len(now) - 1]
+    # A scaled or smoothed picture moves some edges a pixel more than others.
+    explained = origins[inside, max(0, shift - 2) : shift + 1].any(axis=1)
+    return shift if len(inside) and explained.mean() >= 0.5 else 0
+
+
+class Pipe:
+    """One pair of pipes, and the strip of evidence that travels with it."""
+
+    def __init__(self, number: int, post: int, rows: int, width: float | None) -> None:
+        self.number, self._width = number, width
+        self._overhang = round(CAP_OVERHANG * rows)
+        self.start = post - self._overhang
+        span = self._overhang + round(width + 3 if width else WIDEST_PIPE * rows)
+        self._votes = np.zeros((rows, span), np.uint8)
+        self._looks = np.zeros(span, np.uint8)
+        self._posts = np.zeros(span, np.float32)
+        # Left and right within the strip, then top and bottom.
+        self._opening: tuple[float, float, int, int] | None = None
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self._looks)
+
+    @property
+    def gap(self) -> Gap | None:
+        if self._opening is None:
+            return None
+        left, right, top, bottom = self._opening
+        return Gap(self.number, self.start + left, self.start + right, top, bottom)
+
+    def move(self, shift: int, posts: Posts) -> None:
+        """Follow the scroll, then settle on the pipe's own posts so that no drift builds up."""
+        self.start -= shift
+        first, last = max(self.start, 1), min(self.end, len(posts) - 1)
+        if last > first:
+            own = self._posts[first - self.start : last - self.start]
+            left, same, right = np.correlate(posts[first - 1 : last + 1], own).tolist()
+            if max(left, right) > 1.2 * same:
+                self.start += 1 if right > left else -1
+
+    def study(self, image: Image, before: Image, posts: Posts, smallest_gap: float) -> None:
+        first, last = self.start, min(self.end, image.shape[1])
+        if self._looks[-1] >= MOST_LOOKS or self._looks[0] == 255 or last - first < 2:
+            return
+        strip, seen = image[:, first:last], slice(0, last - first)
+        changed = cv2.dilate(differs(strip, before[:, first:last]), np.ones((1, 2), np.uint8))
+        self._votes[:, seen] += vertical_edges(strip) & changed
+        self._looks[seen] += 1
+        self._posts[seen] += posts[first:last]
+        needed = np.ceil(PERSISTENCE * self._looks).astype(np.uint8)
+        needed[self._looks < FEWEST_LOOKS] = 255
+        self._opening = self._find_opening((self._votes >= needed).view(np.uint8), smallest_gap)
+
+    def _find_opening(
+        self, outline: Image, smallest_gap: float
+    ) -> tuple[float, float, int, int] | None:
+        rows = len(outline)
+        heights = column_sums(outline)
+        shaft = np.flatnonzero(heights >= POST_HEIGHT * rows)
+        if not len(shaft):
+            return None
+        sides = np.flatnonzero(heights[: shaft[-1] + self._overhang] >= CAP_HEIGHT * rows)
+        left, right = int(sides[0]), int(sides[-1])
+        breaks = runs(row_sums(outline[:, left : right + 1]) == 0)
+        breaks = [(top, bottom) for top, bottom in breaks if bottom - top >= smallest_gap]
+        if not breaks:
+            return None
+        # A break with pipe on both sides beats the margin above a field or the soil below it.
+        top, bottom = max(breaks, key=lambda b: (b[0] > 0 and b[1] < rows, b[1] - b[0]))
+        if self._width and self._looks[-1] < FEWEST_LOOKS:
+            return left, left + self._width, top, bottom
+        return left, right, top, bottom
+
+
+class PipeTracker:
+    def __init__(
+        self, clear_from: int, smallest_gap: float, width: float | None, speed: float | None
+    ) -> None:
+        """Pipes are measured to the right of `clear_from`, where the bird is not in the way."""
+        self._clear_from, self._smallest_gap = clear_from, smallest_gap
+        self._width, self._speed = width, speed
+        self._pipes: list[Pipe] = []
+        self._entered = 0
+        # The latest picture in which the pipes moved or none was in view, its posts and its time.
+        self._reference: tuple[Image, Posts, float] | None = None
+        self._unstudied: tuple[Image, Posts] | None = None
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [gap for pipe in self._pipes if (gap := pipe.gap)]
+
+    def follow(self, image: Image, time_s: float) -> int | None:
+        """Move the pipes on. Returns the scroll, or None if no pipe was there to show it."""
+        posts = find_posts(image)
+        before, posts_before, before_s = self._reference or (image, posts, time_s)
+        speed = 1.5 * self._speed if self._speed else FASTEST_SCROLL * len(image)
+        # A late frame can be followed at once by the next.
+        most = min(round(speed * (time_s - before_s + 0.03)) + 2, len(posts) // 2)
+        shift = measure_shift(posts_before, posts, most)
+        self._unstudied = (before, posts_before) if shift else None
+        if shift:
+            for pipe in self._pipes:
+                pipe.move(shift, posts)
+            self._pipes = [pipe for pipe in self._pipes if pipe.end > 0]
+        expected = any(gap.left > most for gap in self.gaps)
+        if shift or not expected or time_s - before_s > STANDSTILL_S:
+            self._reference = image, posts, time_s
+            if not shift and (expected or not posts.any()):
+                self._pipes = []
+        return shift if shift or expected else None
+
+    def study(self) -> None:
+        """Take up new pipes and refine the gaps. This can wait until the press is sent."""
+        if self._unstudied is None or self._reference is None:
+            return
+        (before, posts_before), (image, posts, _) = self._unstudied, self._reference
+        # Something that never became a pipe must not hide the next one.
+        self._pipes = [p for p in self._pipes if p.gap or p.start >= self._clear_from]
+        for post in np.flatnonzero(posts - posts_before >= POST_HEIGHT).tolist():
+            free_from = max(self._pipes[-1].end + 2 if self._pipes else 0, self._clear_from)
+            if post - CAP_OVERHANG * len(image) > free_from:
+                self._entered += 1
+                self._pipes.append(Pipe(self._entered, post, len(image), self._width))
+        for pipe in self._pipes:
+            if pipe.start >= self._clear_from:
+                pipe.study(image, before, posts, self._smallest_gap)

@@ -1,0 +1,80 @@
+"""What vision needs to be told about a game, and what it reports. Lengths are window pixels."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from vision.picture import Rect
+
+
+@dataclass(frozen=True)
+class Look:
+    """Where and how things move; nothing about their art. None means not yet measured."""
+
+    field: Rect
+    frame_s: float
+    bird_x: float
+    bird_width: float
+    bird_height: float
+    # The bird's change in y over the first frames of a flap. Empty: no life ever begins.
+    climb: tuple[float, ...] = ()
+    floor: float | None = None
+    pipe_width: float | None = None
+    scroll_per_frame: float | None = None
+
+
+class Phase(StrEnum):
+    WAITING = "waiting"
+    PLAYING = "playing"
+    DEAD = "dead"
+    SIGHT_LOST = "sight lost"
+
+
+@dataclass(frozen=True, slots=True)
+class Bird:
+    """The centre and size of the drawn outline."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """The opening in a pair of pipes. Pipes are numbered as they enter."""
+
+    number: int
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """The end of a life, which is always noticed some frames after the fact."""
+
+    score: int
+    # False when the life ended out of sight.
+    died: bool
+    # The fatal contact lies between these ticks, both included.
+    earliest_tick: int
+    latest_tick: int
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    time_s: float
+    # Game frames so far, missed ones included.
+    tick: int
+    phase: Phase
+    bird: Bird | None
+    gaps: tuple[Gap, ...]
+    score: int
+    # False when there was no new picture, so that bird and gaps are the last ones seen.
+    fresh: bool = True
+    ending: Ending | None = None

@@ -1,0 +1,66 @@
+"""Works out which window, and which part of it, the user means."""
+
+from dataclasses import dataclass
+
+import psutil
+
+from vision.errors import UserError
+from vision.picture import Rect
+from vision.x11 import Desktop, Window
+
+SMALLEST_SIDE, LARGEST_SIDE = 64, 4096
+
+
+@dataclass(frozen=True)
+class Target:
+    window: Window
+    size: tuple[int, int]
+    # The part to capture, counted from the window's corner.
+    region: Rect
+
+    def __post_init__(self) -> None:
+        width, height = self.region[2:]
+        if not SMALLEST_SIDE <= min(width, height) <= max(width, height) <= LARGEST_SIDE:
+            raise UserError(
+                f"The game's area is {width}x{height}, and each side must be from {SMALLEST_SIDE} "
+                f"to {LARGEST_SIDE} pixels. Resize the window or give another --region."
+            )
+
+
+def candidates(desktop: Desktop) -> list[Window]:
+    """All windows but the terminal that runs this, whose title often repeats the command."""
+    ancestors = {process.pid for process in psutil.Process().parents()}
+    return [window for window in desktop.windows() if window.pid not in ancestors]
+
+
+def whole(desktop: Desktop, window: Window) -> Target:
+    *_, width, height = desktop.bounds(window)
+    return Target(window, (width, height), Rect(0, 0, width, height))
+
+
+def by_title(desktop: Desktop, title: str) -> Target:
+    """The window whose title contains this text in any letter case. A whole title wins."""
+    windows, wanted = [w for w in candidates(desktop) if w.title], title.casefold()
+    matches = [window for window in windows if wanted in window.title.casefold()]
+    matches = [window for window in matches if window.title.casefold() == wanted] or matches
+    if len(matches) == 1:
+        return whole(desktop, matches[0])
+    listed = ", ".join(repr(window.title) for window in matches or windows) or "none"
+    if matches:
+        raise UserError(
+            f"Several windows match {title!r}: {listed}. Give more of the title, or close the others."
+        )
+    raise UserError(
+        f"No window's title contains {title!r}. Open the game first. Open now: {listed}."
+    )
+
+
+def by_region(desktop: Desktop, region: Rect) -> Target:
+    """The part of this screen region that lies in the window showing at its centre."""
+    for window in candidates(desktop):
+        if desktop.is_on_top(window, region.point(0.5, 0.5)):
+            bounds = desktop.bounds(window)
+            left, top, width, height = region.overlap(bounds)
+            inside = Rect(left - bounds.left, top - bounds.top, width, height)
+            return Target(window, (bounds.width, bounds.height), inside)
+    raise UserError("No game window shows at the centre of that region. Check X,Y,W,H.")

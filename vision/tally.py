@@ -1,0 +1,21 @@
+"""Adds scenes up to scores."""
+
+from vision.scene import Phase, Scene
+
+
+class Tally:
+    def __init__(self) -> None:
+        # One for each life, the unfinished one last.
+        self.scores: list[int] = []
+        self.finished = 0
+        self.deaths = 0
+
+    def add(self, scene: Scene) -> None:
+        if scene.phase is Phase.PLAYING or scene.ending:
+            self.scores[self.finished :] = [scene.score]
+        if scene.ending:
+            self.finished += 1
+            self.deaths += scene.ending.died
+
+    def summary(self) -> dict[str, object]:
+        return {"scores": self.scores, "pipes": sum(self.scores), "deaths": self.deaths}

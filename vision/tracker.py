@@ -1,0 +1,98 @@
+"""Frames in, scenes out. Live play, calibration and replay all see through this."""
+
+import math
+from dataclasses import replace
+
+from vision.bird import BirdFinder
+from vision.camera import Frame
+from vision.lives import Lives
+from vision.picture import working_copy
+from vision.pipes import PipeTracker
+from vision.scene import Bird, Gap, Look, Phase, Scene
+
+
+class Tracker:
+    """Call `see` with each frame, act on the scene, then call `study` before the next."""
+
+    def __init__(self, look: Look) -> None:
+        self._look = look
+        field = look.field
+        self._step = step = field.thinning
+        x, width = (look.bird_x - field.left) / step, look.bird_width / step
+        self._birds = BirdFinder(
+            field.working_shape, x, width, look.bird_height / step, look.frame_s
+        )
+        self._pipes = PipeTracker(
+            clear_from=round(x + width / 2),
+            smallest_gap=1.5 * look.bird_height / step,
+            width=look.pipe_width and look.pipe_width / step,
+            speed=look.scroll_per_frame and look.scroll_per_frame / step / look.frame_s,
+        )
+        self._rows_above_floor = round(((look.floor or field.bottom) - field.top) / step)
+        self._lives = Lives(look)
+        self._scene = Scene(-math.inf, 0, Phase.WAITING, None, (), 0, fresh=False)
+        self._picture_s: float | None = None
+        self._halted_ticks = 0
+
+    def see(self, frame: Frame) -> Scene:
+        lives, time_s = self._lives, frame.time_s
+        if frame.image is None:
+            ending = lives.wait(time_s, frame.hidden)
+            self._scene = replace(
+                self._scene,
+                time_s=time_s,
+                phase=lives.phase,
+                score=lives.score,
+                fresh=False,
+                ending=ending,
+            )
+            return self._scene
+
+        image = working_copy(frame.image, self._look.field)
+        shift = self._pipes.follow(image[: self._rows_above_floor], time_s)
+        ticks = self._count_ticks(time_s, shift)
+        tick = self._scene.tick + ticks
+        working_gaps = self._pipes.gaps
+        found = self._birds.find(image, working_gaps, ticks)
+        bird = found and self._bird_in_window(found)
+        gaps = tuple(map(self._gap_in_window, working_gaps))
+        ending = lives.see(time_s, tick, bird, gaps, shift)
+        self._scene = Scene(time_s, tick, lives.phase, bird, gaps, lives.score, ending=ending)
+        return self._scene
+
+    def study(self) -> None:
+        if self._scene.fresh:
+            self._birds.study()
+            self._pipes.study()
+
+    def _count_ticks(self, time_s: float, shift: int | None) -> int:
+        """Game frames since the last picture.
+
+        The clock cannot tell a stalled game from a stalled bot. The scroll can, so it has the
+        last word wherever the two disagree by more than rounding.
+        """
+        elapsed_s = time_s - (time_s if self._picture_s is None else self._picture_s)
+        self._picture_s = time_s
+        ticks = max(1, round(elapsed_s / self._look.frame_s))
+        if shift and (scroll := self._look.scroll_per_frame):
+            travel = shift * self._step - self._halted_ticks * scroll
+            if abs(travel - ticks * scroll) > self._step:
+                ticks = max(1, round(travel / scroll))
+        # The next shift will be measured across these frames too.
+        self._halted_ticks = self._halted_ticks + ticks if shift == 0 else 0
+        return ticks
+
+    def _x(self, working_x: float) -> float:
+        # A boundary between two picked pixels lies anywhere among the skipped ones.
+        return self._look.field.left + working_x * self._step - (self._step - 1) / 2
+
+    def _y(self, working_y: float) -> float:
+        return self._look.field.top + working_y * self._step - (self._step - 1) / 2
+
+    def _bird_in_window(self, bird: Bird) -> Bird:
+        width, height = bird.width * self._step, bird.height * self._step
+        return Bird(self._x(bird.x), self._y(bird.y), width, height)
+
+    def _gap_in_window(self, gap: Gap) -> Gap:
+        left, right = self._x(gap.left), self._x(gap.right)
+        return Gap(gap.number, left, right, self._y(gap.top), self._y(gap.bottom))

@@ -1,0 +1,133 @@
+"""Windows on an X display, with or without a window manager."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from vision.errors import UserError
+from vision.picture import Rect
+
+if sys.platform != "linux":
+    raise UserError("Live play needs Linux with X11. `flappybot replay` works on any system.")
+
+from Xlib import X, error
+from Xlib.display import Display
+from Xlib.protocol.event import ClientMessage
+
+# What the request to activate a window says of its sender: a tool acting for the user.
+SOURCE_PAGER = 2
+
+
+class WindowClosed(UserError):
+    def __init__(self) -> None:
+        super().__init__("The game's window has closed. Open the game and run the command again.")
+
+
+@dataclass(frozen=True)
+class Window:
+    id: int
+    title: str
+    application: str
+    pid: int | None
+
+
+@contextmanager
+def _still_open() -> Iterator[None]:
+    try:
+        yield
+    except (error.BadWindow, error.BadDrawable, error.ConnectionClosedError) as gone:
+        raise WindowClosed from gone
+
+
+class Desktop:
+    def __init__(self) -> None:
+        try:
+            self._display = Display()
+        except (error.DisplayError, error.ConnectionClosedError) as failure:
+            name = os.environ.get("DISPLAY")
+            cause = f"The X display {name} cannot be opened" if name else "There is no X display"
+            raise UserError(
+                f"{cause}. Run this on the desktop that shows the game, or try `flappybot demo`."
+            ) from failure
+        self._root: Any = self._display.screen().root
+
+    def close(self) -> None:
+        with suppress(error.ConnectionClosedError):
+            self._display.close()
+
+    def windows(self) -> list[Window]:
+        managed = self._property(self._root, "_NET_CLIENT_LIST")
+        ids = (
+            [child.id for child in self._root.query_tree().children] if managed is None else managed
+        )
+        found = []
+        for window_id in ids:
+            with suppress(WindowClosed), _still_open():
+                handle = self._handle(window_id)
+                if managed is not None or handle.get_attributes().map_state == X.IsViewable:
+                    found.append(self._describe(handle))
+        return found
+
+    def screen_bounds(self) -> Rect:
+        geometry = self._root.get_geometry()
+        return Rect(0, 0, geometry.width, geometry.height)
+
+    def bounds(self, window: Window) -> Rect:
+        """The client area, without decorations, in screen coordinates."""
+        with _still_open():
+            handle = self._handle(window.id)
+            size, corner = handle.get_geometry(), self._root.translate_coords(handle, 0, 0)
+        return Rect(corner.x, corner.y, size.width, size.height)
+
+    def has_focus(self, window: Window) -> bool:
+        with suppress(WindowClosed), _still_open():
+            focus = self._display.get_input_focus().focus
+            # Plain numbers stand for no focus, and for focus that follows the pointer.
+            return not isinstance(focus, int) and window.id in self._lineage(focus)
+        return False
+
+    def is_on_top(self, window: Window, *points: tuple[int, int]) -> bool:
+        """Whether this window is what shows, and would take a click, at every screen point."""
+        with _still_open():
+            *_, outermost = self._lineage(self._handle(window.id))
+            tops = (self._root.translate_coords(self._root, *point).child for point in points)
+            return all(top and top.id == outermost for top in tops)
+
+    def bring_to_front(self, window: Window) -> None:
+        with _still_open():
+            handle = self._handle(window.id)
+            if self._property(self._root, "_NET_CLIENT_LIST") is None:
+                handle.configure(stack_mode=X.Above)
+                handle.set_input_focus(X.RevertToNone, X.CurrentTime)
+            else:
+                request = ClientMessage(
+                    window=handle,
+                    client_type=self._display.get_atom("_NET_ACTIVE_WINDOW"),
+                    data=(32, [SOURCE_PAGER, X.CurrentTime, 0, 0, 0]),
+                )
+                mask = X.SubstructureRedirectMask | X.SubstructureNotifyMask
+                self._root.send_event(request, event_mask=mask)
+            self._display.sync()
+
+    def _handle(self, window_id: int) -> Any:
+        return self._display.create_resource_object("window", window_id)
+
+    def _lineage(self, handle: Any) -> Iterator[int]:
+        """The window and its ancestors below the root."""
+        while handle.id != self._root.id:
+            yield handle.id
+            handle = handle.query_tree().parent
+
+    def _property(self, handle: Any, name: str) -> Any:
+        found = handle.get_full_property(self._display.get_atom(name), X.AnyPropertyType)
+        return found.value if found else None
+
+    def _describe(self, handle: Any) -> Window:
+        modern_title = (self._property(handle, "_NET_WM_NAME") or b"").decode(errors="replace")
+        title = modern_title or (self._property(handle, "WM_NAME") or b"").decode("latin-1")
+        pid = self._property(handle, "_NET_WM_PID")
+        application = (handle.get_wm_class() or ("", ""))[1]
+        return Window(handle.id, title, application, pid[0] if pid else None)
