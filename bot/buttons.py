@@ -33,7 +33,13 @@ class LiveButtons:
         self._listener.start()
 
     def close(self) -> None:
-        self._listener.stop()
+        # The listener's own `stop` asks over the connection that is blocked listening, so its
+        # thread lives on, and fails noisily when the display ends.
+        self._listener.wait()
+        self._desktop.end_listening(self._listener._context)  # type: ignore[attr-defined]
+        self._listener.join(1)
+        # Dropping the controllers closes their connections.
+        del self._keyboard, self._mouse
 
     def down(self, control: Control) -> bool:
         if not self._desktop.has_focus(self._window):

@@ -52,7 +52,7 @@ def solve(physics: Physics, hold_s: float) -> Table:
 def _misjudged(values: Values) -> Values:
     """The expected value when the true height may be a bin away from the one seen."""
     padded = np.pad(values, ((0, 0), (1, 1)), "edge")
-    return np.float32(0.6) * values + np.float32(0.2) * (padded[:, :-2] + padded[:, 2:])
+    return np.asarray(0.6 * values + 0.2 * (padded[:, :-2] + padded[:, 2:]), np.float32)
 
 
 def _offset_likelihood(grid: Grid) -> NDArray[np.float32]:

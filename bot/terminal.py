@@ -39,13 +39,13 @@ def measurements(profile: Profile) -> Table:
         "Restart": ", then ".join(controls.restart) + ", repeated",
         "Frame": f"{measured('frame_s', 'ms', 1000)} ({1 / physics.frame_s:.1f} fps)",
         "Delay": f"{measured('delay_s', 'ms', 1000)}; {physics.late_share:.0%} of presses late",
-        "Bird": f"{layout.bird_width_px:g}x{layout.bird_height_px:g} px at x = {layout.bird_x_px:g}",
-        "Flight": f"rises {-physics.flight_px[apex]:.1f} px in {(apex + 1) * physics.frame_s:.2f} s",
+        "Bird": f"{layout.bird_width_px:g}x{layout.bird_height_px:g} px at x={layout.bird_x_px:g}",
+        "Flight": f"rises {-physics.flight_px[apex]:.1f} px in {apex + 1} frames",
         "Scroll": measured("scroll_px_s", "px/s"),
         "Gap": measured("gap_px", "px"),
         "Pipe width": measured("pipe_width_px", "px"),
         "Spacing": measured("spacing_px", "px"),
-        "Floor": f"y = {layout.floor_px:g}",
+        "Floor": f"y={layout.floor_px:g}",
     }
     table = Table(show_header=False, box=None)
     for row in rows.items():

@@ -33,7 +33,7 @@ Posts = NDArray[np.float32]
 def find_posts(image: Image) -> Posts:
     """For each column, the share of its height that is a tall edge; 0 where that is slight."""
     edges = vertical_edges(image[:: max(1, len(image) // SAMPLED_ROWS)])
-    shares = column_sums(edges[:-2] & edges[1:-1] & edges[2:]).astype(np.float32) / len(edges)
+    shares = (column_sums(edges[:-2] & edges[1:-1] & edges[2:]) / len(edges)).astype(np.float32)
     shares[shares < POST_HEIGHT] = 0
     return shares
 

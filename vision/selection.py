@@ -48,7 +48,7 @@ def by_title(desktop: Desktop, title: str) -> Target:
     listed = ", ".join(repr(window.title) for window in matches or windows) or "none"
     if matches:
         raise UserError(
-            f"Several windows match {title!r}: {listed}. Give more of the title, or close the others."
+            f"Several windows match {title!r}: {listed}. Give more of the title, or close some."
         )
     raise UserError(
         f"No window's title contains {title!r}. Open the game first. Open now: {listed}."

@@ -43,11 +43,11 @@ def _still_open() -> Iterator[None]:
 
 
 class Desktop:
-    def __init__(self) -> None:
+    def __init__(self, name: str | None = None) -> None:
         try:
-            self._display = Display()
+            self._display = Display(name)
         except (error.DisplayError, error.ConnectionClosedError) as failure:
-            name = os.environ.get("DISPLAY")
+            name = name or os.environ.get("DISPLAY")
             cause = f"The X display {name} cannot be opened" if name else "There is no X display"
             raise UserError(
                 f"{cause}. Run this on the desktop that shows the game, or try `flappybot demo`."
@@ -110,6 +110,11 @@ class Desktop:
                 )
                 mask = X.SubstructureRedirectMask | X.SubstructureNotifyMask
                 self._root.send_event(request, event_mask=mask)
+            self._display.sync()
+
+    def end_listening(self, record_context: int) -> None:
+        with suppress(error.ConnectionClosedError):
+            self._display.record_disable_context(record_context)
             self._display.sync()
 
     def _handle(self, window_id: int) -> Any:

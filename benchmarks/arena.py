@@ -1,0 +1,89 @@
+"""A refereed game on a display of its own, and the real `flappybot` command pointed at it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchmarks.truth import Life, Truth, lives_between
+from bot.children import running, virtual_display, window_of
+from vision.x11 import Desktop, Window
+
+ROOT = Path(__file__).parent.parent
+
+
+def bundled(theme: str = "day", scale: float = 1, fps: float = 30, **rules: float) -> list[str]:
+    return ["bundled", theme, str(scale), str(fps), json.dumps(rules)]
+
+
+@dataclass(frozen=True)
+class Arena:
+    folder: Path
+    environment: dict[str, str]
+    desktop: Desktop
+    game: "subprocess.Popen[bytes]"
+    window: Window
+
+    def start(self, *arguments: str) -> "subprocess.Popen[str]":
+        return subprocess.Popen(
+            [sys.executable, "-m", "bot", *arguments],
+            env=self.environment,
+            cwd=ROOT,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+
+    def flappybot(self, *arguments: str, limit_s: float = 120) -> str:
+        """Run the command to a successful end, and return its stdout."""
+        with self.start(*arguments) as bot:
+            try:
+                output, messages = bot.communicate(timeout=limit_s)
+            finally:
+                bot.kill()
+        assert bot.returncode == 0 and "Traceback" not in messages, messages
+        return output
+
+    def run(self, duration_s: float, *options: str) -> tuple[dict[str, Any], list[Life]]:
+        """The bot's report of a run, and the referee's."""
+        arguments = "run", "--window", "flappy", "--json", "--duration", str(duration_s), *options
+        report = json.loads(self.flappybot(*arguments, limit_s=duration_s + 120))
+        return report, lives_between(self.truths(), *report["clock_s"])
+
+    def truths(self) -> list[Truth]:
+        *lines, _unfinished = (self.folder / "truth.jsonl").read_text().split("\n")
+        return [Truth(*json.loads(line)) for line in lines]
+
+
+@contextmanager
+def arena(folder: Path, game: list[str], window_manager: bool = False) -> Iterator[Arena]:
+    """`game` is the referee's arguments. All files go into `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        display = stack.enter_context(virtual_display())
+        environment = os.environ | {
+            "DISPLAY": display,
+            "FLAPPYBOT_HOME": str(folder / "home"),
+            "SDL_VIDEODRIVER": "x11",
+            "SDL_AUDIODRIVER": "dummy",
+        }
+        quiet = {"env": environment, "cwd": ROOT, "stdout": subprocess.DEVNULL}
+        desktop = stack.enter_context(closing(Desktop(display)))
+        if window_manager:
+            ready = folder / "window-manager-ready"
+            stack.enter_context(running(["openbox", "--startup", f"touch '{ready}'"], **quiet))
+            limit_s = time.perf_counter() + 20
+            while not ready.exists():
+                assert time.perf_counter() < limit_s, "openbox did not start"
+                time.sleep(0.05)
+        command = [sys.executable, "-m", "benchmarks.referee", str(folder / "truth.jsonl"), *game]
+        process = stack.enter_context(running(command, **quiet))
+        yield Arena(folder, environment, desktop, process, window_of(desktop, process))
