@@ -49,7 +49,7 @@ class FlightFilter:
         elif guesses:
             for start in range(max(self._tick, tick - len(self.physics.flight_px)), tick):
                 best, chance = guesses[0], self._flap_chance(start + 1)
-                y = best.flap_y + drop(start - best.flap_tick)
+                y = self._flap_from(best.flap_y, start - best.flap_tick)
                 guesses = [g._replace(surprise=g.surprise - math.log1p(-chance)) for g in guesses]
                 guesses = sorted([*guesses, Guess(best.surprise - math.log(chance), start, y)])
         self._tick = tick
@@ -61,6 +61,9 @@ class FlightFilter:
         self._guesses = guesses[:GUESSES] if self._guesses else guesses
         best = guesses[0]
         return best.flap_y + drop(tick - best.flap_tick)
+
+    def _flap_from(self, last_flap_y: float, frames: int) -> float:
+        return last_flap_y + self.physics.drop(frames) + self.physics.carry(frames)
 
     def _weigh(self, guess: Guess, y: float) -> Guess:
         miss = y - guess.flap_y - self.physics.drop(self._tick - guess.flap_tick)
@@ -86,5 +89,5 @@ class FlightFilter:
             due = sent + self.physics.delay_frames - 1
             if due - 1 > shown_tick and due >= self._tick - OVERDUE_FRAMES:
                 start = max(due, self._tick)
-                flap_y, flap_tick = flap_y + drop(start - flap_tick), start
+                flap_y, flap_tick = self._flap_from(flap_y, start - flap_tick), start
         return flap_y + drop(until - flap_tick), max(0, until - flap_tick)

@@ -32,12 +32,14 @@ class HitboxBelief:
         self, drawn: Hitbox, bird_x: float, gap_px: float, evidence: Evidence | None = None
     ) -> None:
         self._bird_x, self._noise = bird_x, NOISE * gap_px
+        # Many hitboxes are round, so living through a graze this close to a corner proves nothing.
+        self._corner = min(drawn.up_px, drawn.front_px) / 2
         self._vertical, self._horizontal = VERTICAL * gap_px, HORIZONTAL * gap_px
         self._drawn = drawn.up_px, drawn.down_px, drawn.front_px, drawn.back_px
         self._axes = self._vertical, self._vertical, self._horizontal, self._horizontal
         priors = []
         for axis, reach in zip(self._axes, self._drawn, strict=True):
-            as_drawn = np.exp(-np.abs(axis - reach) / (0.008 * gap_px))
+            as_drawn = np.exp(-np.abs(axis - reach) / (0.01 * gap_px))
             other = np.exp(-np.abs(axis - reach) / (0.2 * gap_px))
             priors.append(0.85 * as_drawn / as_drawn.sum() + 0.15 * other / other.sum())
         self._prior = np.einsum("u,d,f,b->udfb", *priors).astype(np.float32)
@@ -45,11 +47,11 @@ class HitboxBelief:
         self.evidence = np.zeros(SHAPE, np.float32) if evidence is None else evidence
 
     def survived(self, sightings: Sequence[Sighting]) -> None:
-        self._add(self._survival(sightings))
+        self._add(self._survival(sightings, self._corner))
 
     def died(self, alive: Sequence[Sighting], fatal: Sequence[Sighting]) -> None:
         """The bird lived through the first sightings, and made contact in one of the second."""
-        self._add(self._survival(alive) * (1 - self._survival(fatal)))
+        self._add(self._survival(alive, self._corner) * (1 - self._survival(fatal, 0)))
 
     def estimate(self) -> Hitbox:
         posterior = self._prior * np.exp(self.evidence)
@@ -66,7 +68,7 @@ class HitboxBelief:
         self.evidence += np.log(likelihood + np.float32(FLUKE))
         self.evidence = np.maximum(self.evidence - self.evidence.max(), np.float32(DEEPEST_DOUBT))
 
-    def _survival(self, sightings: Sequence[Sighting]) -> Evidence:
+    def _survival(self, sightings: Sequence[Sighting], corner: float) -> Evidence:
         """The chance, for each box, of touching nothing in these sightings."""
         rooms = np.array(
             [
@@ -76,7 +78,7 @@ class HitboxBelief:
             ]
         ).reshape(-1, 4, 1, 1)
         above, below, ahead, behind = rooms.transpose(1, 0, 2, 3)
-        level = (ahead < self._horizontal[:, None]) & (behind < self._horizontal)
+        level = (ahead + corner < self._horizontal[:, None]) & (behind + corner < self._horizontal)
         clear = []
         for room in (above, below):
             tightest = np.where(level, room, np.inf).min(axis=0, initial=np.inf)

@@ -19,7 +19,7 @@ UNCONFIRMED_S = 1.5
 REVIEW_S = 5.0
 TRACE_S = 60.0
 FATAL_FLIGHTS_KEPT = 200
-FEWEST_FLAPS, FEWEST_PIPES = 4, 5
+FLAPS_FOR_DELAY, FLAPS_FOR_FLIGHT, FEWEST_PIPES = 4, 20, 5
 # Changes smaller than this share of the gap, or of a speed, are not worth solving for.
 TOLERANCE = 0.015
 
@@ -124,17 +124,24 @@ def _sightings(moments: Iterable[Moment]) -> list[Sighting]:
 
 def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:
     changes: dict[str, object] = {}
-    if fit.answered < max(FEWEST_FLAPS, 0.5 * fit.checked):
+    if fit.answered < max(FLAPS_FOR_DELAY, 0.5 * fit.checked):
         return changes
     delay_moved = max(1, round(fit.delay_s.value / old.frame_s)) != old.delay_frames
     if delay_moved or abs(fit.late_share - old.late_share) > 0.03 + 1 / fit.answered:
         changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
+    if fit.answered < FLAPS_FOR_FLIGHT:
+        return changes
     steps = np.diff(old.flight_px, prepend=0)
     for frame, step in enumerate(fit.steps[: len(steps)]):
-        if step.samples >= 2 * FEWEST_FLAPS:
+        if step.samples >= FLAPS_FOR_FLIGHT / 4:
             steps[frame] = step.value
-    if np.abs(steps.cumsum() - old.flight_px).max() > TOLERANCE * old.gap_px:
-        changes["flight_px"] = tuple(steps.cumsum().round(2).tolist())
+    flight = tuple(steps.cumsum().round(2).tolist())
+    refitted = {"flight_px": flight, "carry_px": fit.carry}
+    new = old.model_copy(update=refitted)
+    frames = range(new.flight_frames + 1)
+    moved = max(abs(new.drop(k) - old.drop(k)) + abs(new.carry(k) - old.carry(k)) for k in frames)
+    if moved > 1.5 * TOLERANCE * old.gap_px:
+        changes |= refitted
     return changes
 
 

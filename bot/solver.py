@@ -24,6 +24,8 @@ def solve(physics: Physics, hold_s: float) -> Table:
     rows = np.arange(heights)
     glide_rows = np.clip(rows + np.diff(curve)[:, None], 0, heights - 1)
     glide_cells = np.minimum(np.arange(phases) + 1, phases - 1)[:, None] * heights + glide_rows
+    carries = [round(physics.carry(k * grid.stride) / grid.height_bin) for k in range(phases)]
+    flap_rows = np.clip(rows + curve[1] + np.array(carries)[:, None], 0, heights - 1)
     late = max(physics.late_share, LEAST_LATE_SHARE) / grid.stride
     # A press cannot be sent while the last one is held.
     held_phases = math.ceil(hold_s / physics.frame_s / grid.stride)
@@ -33,14 +35,14 @@ def solve(physics: Physics, hold_s: float) -> Table:
     for _ in range(SWEEPS):
         # Passing a pipe makes the next gap the present one, and the one after it is unseen.
         best = _relative_to_next_gap(grid, q[-1, UNSEEN].max(axis=-1))
-        flap_now = _relative_to_next_gap(grid, q[-1, UNSEEN, -1:, :, FLAP])[:, 0]
+        flap_now = _relative_to_next_gap(grid, q[-1, UNSEEN, :, :, FLAP])
         for steps in range(1, distances):
             reward, discount = arrivals[steps - 1]
             arrived = reward + discount * best
             glide = arrived.reshape(OFFSET_BINS, -1)[:, glide_cells]
-            flap_late = (reward + discount * flap_now)[:, glide_rows]
-            flap_now = _misjudged(arrived[:, 1, glide_rows[0]])
-            flap = (1 - late) * flap_now[:, None] + late * flap_late
+            flap_late = (reward + discount * flap_now).reshape(OFFSET_BINS, -1)[:, glide_cells]
+            flap_now = _misjudged(arrived[:, 1])[:, flap_rows]
+            flap = (1 - late) * flap_now + late * flap_late
             flap[:, :held_phases] = glide[:, :held_phases]
             best = np.maximum(glide, flap)
             for action, values in ((GLIDE, glide), (FLAP, flap)):

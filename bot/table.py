@@ -19,6 +19,8 @@ LONGEST_APPROACH_S = 2.5
 # Contact is a matter of degree over this share of the gap, which stands for all that is
 # mismeasured. A table solved with hard walls skims them.
 SOFTNESS = 0.012
+# The chance that the hitbox itself is wrong, and by how many times the softness.
+DOUBT, DOUBT_REACH = 0.05, 2.5
 # A slight pull toward the gap decides between flights that are equally safe.
 PULL = 1e-6
 
@@ -65,7 +67,7 @@ class Grid:
         physics = self.physics
         approach = min(physics.spacing_px, physics.scroll_px_s * LONGEST_APPROACH_S)
         distances = max(2, round(approach / physics.scroll_per_frame / self.stride)) + 1
-        phases = math.ceil(len(physics.flight_px) / self.stride) + 1
+        phases = math.ceil(physics.flight_frames / self.stride) + 1
         return distances, OFFSET_BINS + 1, phases, len(self.heights), 2
 
     def state(self, situation: Situation) -> State:
@@ -95,12 +97,18 @@ class Grid:
         within = physics.gap_px / 2 - np.maximum(
             box.up_px - self.heights, self.heights + box.down_px
         )
-        contact = np.exp(-np.logaddexp(0, np.maximum(beside, within) / self.softness))
+        clearance = np.maximum(beside, within) / self.softness
+        contact = (1 - DOUBT) * _step_down(clearance) + DOUBT * _step_down(clearance / DOUBT_REACH)
         # Numbers too small for float32 to hold in full are slow to compute with.
         contact[contact < 1e-20] = 0
         depth = np.maximum(-within, 0) / physics.gap_px
         reward = -contact * (1 + depth) - PULL * (self.heights / physics.gap_px) ** 2
         return reward.astype(np.float32), (DISCOUNT * (1 - contact)).astype(np.float32)
+
+
+def _step_down(x: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The logistic curve from 1 to 0, in a form that cannot overflow."""
+    return np.exp(-np.logaddexp(0, x))
 
 
 class Table(NamedTuple):

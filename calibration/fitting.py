@@ -72,6 +72,7 @@ class FlapFit:
     seen: int
     # The bird's step in y on frame 1, 2, ... of a flap.
     steps: list[Estimate]
+    carry: tuple[float, ...]
 
     @property
     def flight(self) -> tuple[float, ...]:
@@ -147,7 +148,25 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         checked=sum(bool(kinks[press.tick + delay - 1] > -np.inf) for press in presses),
         seen=len(starts),
         steps=steps,
+        carry=_fit_carry(pairs, np.diff(heights) - steps[0].value, bird_height),
     )
+
+
+def _fit_carry(
+    pairs: list[tuple[int, int, int]], excess: Floats, bird_height: float
+) -> tuple[float, ...]:
+    """How far a flap's first step strays from the usual one, by frames since the flap before."""
+    by_age: dict[int, list[float]] = defaultdict(list)
+    for (press_before, start_before, _), (press, start, _) in pairwise(pairs):
+        if press == press_before + 1 and not np.isnan(excess[start_before:start]).any():
+            by_age[start - start_before].append(excess[start])
+    ages = sorted(by_age)
+    if len(ages) < 3:
+        return (0.0,)
+    typical = np.array([np.median(by_age[age]) for age in ages])
+    if np.abs(typical).max() < 0.08 * bird_height:
+        return (0.0,)
+    return tuple(np.interp(np.arange(ages[-1] + 1), ages, typical).round(1).tolist())
 
 
 @dataclass(frozen=True)

@@ -119,10 +119,8 @@ class _Attempt:
 
 def with_measured_bird(look: Look, trace: Trace) -> Look:
     birds = [scene.bird for scene in trace.scenes if scene.bird]
-    return replace(
-        look,
-        bird_x=float(np.median([bird.x for bird in birds])),
-        # A turned bird looks taller and narrower than it is.
-        bird_width=float(np.quantile([bird.width for bird in birds], 0.7)),
-        bird_height=float(np.quantile([bird.height for bird in birds], 0.2)),
-    )
+    # A turned bird looks taller than it is, and some games draw it off centre.
+    level_height = np.quantile([bird.height for bird in birds], 0.15, method="lower")
+    level = [(b.x, b.width, b.height) for b in birds if 0.85 <= b.height / level_height <= 1]
+    x, width, height = np.median(level, axis=0).tolist()
+    return replace(look, bird_x=x, bird_width=width, bird_height=height)

@@ -138,6 +138,7 @@ def _physics(
         delay_s=round(flaps.delay_s.value, 4),
         late_share=round(flaps.late_share, 3),
         flight_px=flaps.flight,
+        carry_px=flaps.carry,
         scroll_px_s=round(pipes.scroll_per_frame.value / frame.value, 2),
         pipe_width_px=round(pipes.width.value, 1),
         spacing_px=round(pipes.spacing.value, 1),

@@ -59,6 +59,9 @@ class Physics(Section):
     late_share: float = Field(ge=0, le=1)
     # The change in y after 1, 2, ... frames of a flap. The last step repeats for ever.
     flight_px: tuple[Offset, ...] = Field(min_length=3, max_length=1000)
+    # The term for the speed at the flap: what a flap adds to the curve when it comes 0, 1, ...
+    # frames after the last one. The last entry repeats for ever.
+    carry_px: tuple[Offset, ...] = Field(min_length=1, max_length=1000)
     scroll_px_s: float = Field(ge=5, le=10_000)
     pipe_width_px: Length
     spacing_px: Length
@@ -82,6 +85,14 @@ class Physics(Section):
         if frames <= len(curve):
             return curve[frames - 1] if frames > 0 else 0.0
         return curve[-1] + (frames - len(curve)) * (curve[-1] - curve[-2])
+
+    def carry(self, frames: int) -> float:
+        return self.carry_px[min(max(frames, 0), len(self.carry_px) - 1)]
+
+    @property
+    def flight_frames(self) -> int:
+        """From this many frames into a flap on, every frame is like the last."""
+        return max(len(self.flight_px), len(self.carry_px))
 
 
 def opening_climb(flight: tuple[float, ...]) -> tuple[float, ...]:

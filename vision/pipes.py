@@ -119,6 +119,11 @@ class Pipe:
         top, bottom = max(breaks, key=lambda b: (b[0] > 0 and b[1] < rows, b[1] - b[0]))
         if self._width and self._looks[-1] < FEWEST_LOOKS:
             return left, left + self._width, top, bottom
+        if top > 0 and bottom < rows:
+            # Scenery whose pattern matches the scroll can cling to one half, but not to both.
+            both = np.minimum(column_sums(outline[:top]), column_sums(outline[bottom:]))
+            if len(sides := np.flatnonzero(both[: right + 1] >= CAP_HEIGHT * rows / 2)) > 1:
+                left, right = int(sides[0]), int(sides[-1])
         return left, right, top, bottom
 
 
