@@ -146,7 +146,7 @@ def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:
 
 
 def _pipe_corrections(old: Physics, fit: PipeFit) -> dict[str, object]:
-    if fit.gap.samples < FEWEST_PIPES:
+    if min(fit.gap.samples, fit.spacing.samples) < FEWEST_PIPES:
         return {}
     changes: dict[str, object] = {}
     for name, value in (

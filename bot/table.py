@@ -18,9 +18,9 @@ UNSEEN = OFFSET_BINS
 LONGEST_APPROACH_S = 2.5
 # Contact is a matter of degree over this share of the gap, which stands for all that is
 # mismeasured. A table solved with hard walls skims them.
-SOFTNESS = 0.012
+SOFTNESS = 0.008
 # The chance that the hitbox itself is wrong, and by how many times the softness.
-DOUBT, DOUBT_REACH = 0.05, 2.5
+DOUBT, DOUBT_REACH = 0.02, 3.5
 # A slight pull toward the gap decides between flights that are equally safe.
 PULL = 1e-6
 

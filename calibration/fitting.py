@@ -118,7 +118,11 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
 
     # A flap shows one tick after its start. The delay is the lag that pairs up the most.
     lags = starts[None, :] + 1 - np.array([press.tick for press in presses])[:, None]
-    votes = np.bincount(lags[(lags >= 1) & (lags <= longest)], minlength=longest + 2)
+    # A press hard on the heels of another barely bends the path, so it says nothing either way.
+    pauses = np.diff([press.tick for press in presses], prepend=-longest)
+    leading = pauses >= min(0.4 * np.quantile(pauses, 0.9), 0.25 / frame_s)
+    plausible = (lags >= 1) & (lags <= longest) & leading[:, None]
+    votes = np.bincount(lags[plausible], minlength=longest + 2)
     likeliest = int(np.convolve(votes, [0.6, 1, 0.6], "same").argmax())
     misses = np.where(lags >= 1, np.abs(lags - likeliest), np.inf)
     pairs = [
@@ -145,7 +149,13 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         delay_s=estimate(prompt, frame_s / 2),
         late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
         answered=len(pairs),
-        checked=sum(bool(kinks[press.tick + delay - 1] > -np.inf) for press in presses),
+        checked=len(
+            {index for index, _, _ in pairs}.union(
+                index
+                for index, press in enumerate(presses)
+                if leading[index] and not np.isnan(kinks[press.tick + delay - 1])
+            )
+        ),
         seen=len(starts),
         steps=steps,
         carry=_fit_carry(pairs, np.diff(heights) - steps[0].value, bird_height),
@@ -182,42 +192,37 @@ class PipeFit:
 
 
 def fit_pipes(trace: Trace, field_width: float) -> PipeFit | None:
-    """None until two neighbouring pipes have each been followed for a good way."""
+    """None until two pipes have each been followed for a good way."""
     sightings: dict[int, list[tuple[int, Gap]]] = defaultdict(list)
     for scene in trace.scenes:
         for gap in scene.gaps:
             sightings[gap.number].append((scene.tick, gap))
-    tracks = {
-        number: track
-        for number, track in sightings.items()
-        if track[0][1].left - track[-1][1].left > 0.3 * field_width
-    }
-    if not tracks:
+    tracks = [track for _, track in sorted(sightings.items()) if len(track) >= 3]
+    long_tracks = [t for t in tracks if t[0][1].left - t[-1][1].left > 0.3 * field_width]
+    if len(long_tracks) < 2:
         return None
     # Pairs of frames misread the speed; position against time over a whole track does not.
     speeds = [
         -np.polyfit([tick for tick, _ in track], [gap.left for _, gap in track], 1)[0]
-        for track in tracks.values()
+        for track in long_tracks
     ]
     scroll = estimate(speeds, 0.05 * float(np.median(speeds)))
     spacings = []
-    for (_, near), (_, far) in pairwise(sorted(tracks.items())):
-        near_at = dict(near)
-        if together := [gap.left - near_at[tick].left for tick, gap in far if tick in near_at]:
-            spacings.append(float(np.median(together)))
-        elif _unbroken(trace, near[-1][0], far[0][0]):
-            travel = scroll.value * (far[0][0] - near[-1][0])
-            spacings.append(far[0][1].left + travel - near[-1][1].left)
-    if not spacings:
-        return None
-    gaps = [track[-1][1] for track in tracks.values()]
+    for near, far in pairwise(tracks):
+        (near_tick, near_gap), (far_tick, far_gap) = near[-1], far[0]
+        if _one_life(trace, min(near_tick, far_tick), max(near_tick, far_tick)):
+            spacings.append(far_gap.left - near_gap.left + scroll.value * (far_tick - near_tick))
+    gaps = [track[-1][1] for track in long_tracks]
     size = float(np.median([gap.bottom - gap.top for gap in gaps]))
     middles = [gap.middle for gap in gaps]
     return PipeFit(
         scroll_per_frame=scroll,
         width=estimate([gap.right - gap.left for gap in gaps], 0.04 * size),
         gap=estimate([gap.bottom - gap.top for gap in gaps], 0.04 * size),
-        spacing=estimate(spacings, 0.1 * float(np.median(spacings))),
+        # If no life saw a second pipe, they are at least as far apart as the bird can see.
+        spacing=estimate(spacings, 0.1 * float(np.median(spacings)))
+        if spacings
+        else Estimate(field_width, field_width / 2, 0),
         highest_top=min(gap.top for gap in gaps),
         lowest_bottom=max(gap.bottom for gap in gaps),
         middle=(min(middles) + max(middles)) / 2,
@@ -226,7 +231,7 @@ def fit_pipes(trace: Trace, field_width: float) -> PipeFit | None:
     )
 
 
-def _unbroken(trace: Trace, first_tick: int, last_tick: int) -> bool:
+def _one_life(trace: Trace, first_tick: int, last_tick: int) -> bool:
     """Whether one life spans these ticks; a death leaves a hole of many ticks in the trace."""
     ticks = [scene.tick for scene in trace.scenes if first_tick <= scene.tick <= last_tick]
     return bool(np.diff(ticks).max(initial=0) <= 5)

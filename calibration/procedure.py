@@ -98,12 +98,13 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeF
             trial.hold_s = hold_for(look.frame_s, 1.5 * trial.hold_s)
             trial.trace.presses.clear()
         elif flaps and flaps.answered >= FLAPS_WANTED and pipes:
-            if pipes.scroll_per_frame.samples >= PIPES_WANTED or elapsed_s > PIPES_SOFT_LIMIT_S:
+            enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
+            if enough or elapsed_s > PIPES_SOFT_LIMIT_S:
                 return flaps, pipes
     enough_flaps = flaps and flaps.answered >= FLAPS_WANTED
     raise CalibrationFailed(
         Stage.PIPES,
-        "no two pipes in a row were seen" if enough_flaps else "too few presses became flaps",
+        "no scrolling pipes were seen" if enough_flaps else "too few presses became flaps",
         "Close busy programs, or narrow the view to the game itself with --region",
     )
 

@@ -50,6 +50,8 @@ class BirdFinder:
         self._changed_at = np.zeros(self._keys.shape, np.int32)
         self._bird: Bird | None = None
         self._speed = 0.0
+        # Recent vertical travel. Only something that has been flying is trusted to fly on.
+        self._travel = 0.0
 
     def find(self, image: Image, gaps: list[Gap], ticks: int) -> Bird | None:
         self._frame += 1
@@ -67,6 +69,8 @@ class BirdFinder:
         self._changed, self._keys = keys != self._keys, keys
         bird = self._pick(~self._known & (keys != self._backdrop), ticks)
         self._speed = (bird.y - self._bird.y) / ticks if bird and self._bird else 0.0
+        flown = abs(self._speed) < self._height and bird is not None
+        self._travel = (self._travel + abs(self._speed)) * (1 - 2 / self._memory) if flown else 0
         self._bird = bird
         return bird
 
@@ -92,7 +96,7 @@ class BirdFinder:
         filled = row_sums(mask)
         lively = 0.3 * filled + row_sums((unexplained & self._changed).view(np.uint8))
         merit = cv2.blur(lively, (1, round(height) | 1), borderType=cv2.BORDER_CONSTANT).ravel()
-        if self._bird:
+        if self._bird and self._travel > height / 2:
             miss = np.arange(len(merit)) - (self._bird.y + self._speed * ticks)
             merit *= 0.15 + np.exp(-((miss / (1.5 * height * math.sqrt(ticks))) ** 2))
         peak = int(merit.argmax())

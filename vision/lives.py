@@ -95,7 +95,9 @@ class Lives:
             return False
         self._trail.append((tick, bird.y))
         rise = self._trail[0][1] - bird.y
-        if self._trail[0][0] > tick - len(climb) or rise < -0.5 * climb[-1]:
+        # A path with long holes in it can be drawn through anything.
+        watched = len(climb) <= tick - self._trail[0][0] <= 1.3 * len(self._trail)
+        if not watched or rise < -0.5 * climb[-1]:
             return False
         ticks, heights = zip(*self._trail, strict=True)
         path = np.interp(np.arange(tick - len(climb), tick + 1), ticks, heights)
@@ -103,7 +105,7 @@ class Lives:
 
     def _count(self, tick: int, gaps: tuple[Gap, ...]) -> None:
         for gap in gaps:
-            if (gap.left + gap.right) / 2 > self._look.bird_x:
+            if (gap.left + gap.right) / 2 > self._look.bird_x + 0.5:
                 self._ahead.add(gap.number)
             elif gap.number in self._ahead:
                 self._ahead.remove(gap.number)

@@ -31,11 +31,9 @@ Posts = NDArray[np.float32]
 
 
 def find_posts(image: Image) -> Posts:
-    """For each column, the share of its height that is a tall edge; 0 where that is slight."""
+    """For each column, the share of its height that is a tall edge."""
     edges = vertical_edges(image[:: max(1, len(image) // SAMPLED_ROWS)])
-    shares = (column_sums(edges[:-2] & edges[1:-1] & edges[2:]) / len(edges)).astype(np.float32)
-    shares[shares < POST_HEIGHT] = 0
-    return shares
+    return (column_sums(edges[:-2] & edges[1:-1] & edges[2:]) / len(edges)).astype(np.float32)
 
 
 def measure_shift(before: Posts, now: Posts, most: int) -> int:
@@ -44,12 +42,12 @@ def measure_shift(before: Posts, now: Posts, most: int) -> int:
     if not len(appeared):
         return 0
     origins = sliding_window_view(np.concatenate([before[1:], np.zeros(most, np.float32)]), most)
-    columns = np.flatnonzero(now)
+    columns = np.flatnonzero(now >= POST_HEIGHT)
     shift = int(np.minimum(origins[columns], now[columns, None]).sum(axis=0).argmax()) + 1
     # Posts that have just entered the field have no origin.
     inside = appeared[appeared + shift < len(now) - 1]
     # A scaled or smoothed picture moves some edges a pixel more than others.
-    explained = origins[inside, max(0, shift - 2) : shift + 1].any(axis=1)
+    explained = origins[inside, max(0, shift - 2) : shift + 1].max(axis=1) >= POST_HEIGHT
     return shift if len(inside) and explained.mean() >= 0.5 else 0
 
 
@@ -160,7 +158,7 @@ class PipeTracker:
         expected = any(gap.left > most for gap in self.gaps)
         if shift or not expected or time_s - before_s > STANDSTILL_S:
             self._reference = image, posts, time_s
-            if not shift and (expected or not posts.any()):
+            if not shift and (expected or posts.max() < POST_HEIGHT):
                 self._pipes = []
         return shift if shift or expected else None
 
