@@ -9,7 +9,7 @@ from typing import Protocol
 from bot.learner import Moment
 from bot.q_agent import QAgent
 from bot.table import Table
-from calibration.profile import Controls, Profile
+from calibration.profile import Profile
 from calibration.restart import Restarter
 from calibration.rig import Control, Rig, Stopped
 from vision.camera import Frame
@@ -55,7 +55,7 @@ def play(
     """Play, restarting after each death, until time or lives run out or the user says stop."""
     controls, tracker = profile.controls, Tracker(profile.look)
     rig.camera.watched = profile.layout.field_px
-    reviver, outcome = _Reviver(rig, controls), Outcome(rig.now(), rig.now())
+    reviver, outcome = _Reviver(rig, controls.restart), Outcome(rig.now(), rig.now())
     try:
         while rig.now() - outcome.started_s < duration_s and outcome.tally.finished < episodes:
             frame = rig.next_frame()
@@ -89,8 +89,8 @@ def play(
 class _Reviver:
     """Presses the restart steps whenever no life is in progress."""
 
-    def __init__(self, rig: Rig, controls: Controls) -> None:
-        self._rig, self._controls = rig, controls
+    def __init__(self, rig: Rig, steps: Sequence[Control]) -> None:
+        self._rig, self._steps = rig, steps
         self._restarter: Restarter | None = None
         self._picture_s = rig.now()
 
@@ -103,7 +103,7 @@ class _Reviver:
             self._restarter = None
             return None
         if self._restarter is None:
-            self._restarter = Restarter(self._rig, self._controls.restart, self._controls.hold_s)
+            self._restarter = Restarter(self._rig, self._steps)
         if self._restarter.elapsed_s > RESTART_LIMIT_S:
             raise UserError(
                 f"No new life began in {RESTART_LIMIT_S:.0f} s of trying. "

@@ -8,6 +8,7 @@ import numpy as np
 from calibration.failure import CalibrationFailed, Stage, require_sight
 from calibration.fitting import FlapFit, Press, Trace, fit_flaps, fit_frame_period
 from calibration.profile import opening_climb
+from calibration.restart import HOLD_S, RESTART_KEYS, RESTART_TRIAL_S
 from calibration.rig import Control, Rig
 from vision.motion import ColumnSurvey
 from vision.scene import Look, Scene
@@ -15,13 +16,13 @@ from vision.tracker import Tracker
 
 # Keys come first, as a blind click can do more harm.
 FLAP_CONTROLS = (Control.SPACE, Control.UP, Control.CLICK)
-RESTART_KEYS = (Control.ENTER, Control.R)
-# Long enough for any game that polls its input.
-HOLD_S = 0.06
 # Uneven, so that nothing which merely bobs can keep time with it.
 RHYTHM_S = (0.42, 0.25, 0.56, 0.33, 0.48, 0.29, 0.62)
-# An input gets the longer time once something seems to answer it.
-TRIAL_S, PROMISING_TRIAL_S = 3.0, 8.0
+ROUNDS = 4
+TRIAL_S = 2.5
+# Each sign that an input works earns it more time, up to a limit.
+MORE_TIME_S, LONGEST_TRIAL_S = 2.0, 8.0
+STILL_S = 0.8
 ANSWERS_NEEDED = 3
 
 
@@ -34,17 +35,17 @@ class Finding:
 
 def find_flap(rig: Rig) -> Finding:
     """Work from any screen: a menu, a death, or a bird already falling."""
-    anything_moved = False
-    for opener in (None, *RESTART_KEYS):
-        for control in FLAP_CONTROLS:
-            attempt = _Attempt(rig, control)
-            if finding := attempt.run(opener):
-                return finding
-            anything_moved |= len(attempt.times_s) > 1
-    problem = "no bird rose" if anything_moved else "nothing moved"
+    attempts = [_Attempt(rig, control) for control in FLAP_CONTROLS]
+    for round_number in range(ROUNDS):
+        for attempt in sorted(attempts, key=lambda attempt: -attempt.promise):
+            # Past the second round, only an input that has stirred something gets more time.
+            if round_number < 2 or attempt.promise:
+                if finding := attempt.run(with_restart_keys=round_number > 0):
+                    return finding
+    moved = any(len(attempt.times_s) > 1 for attempt in attempts)
     raise CalibrationFailed(
         Stage.CONTROLS,
-        f"{problem} in answer to Space, Up or a click",
+        f"{'no bird rose' if moved else 'nothing moved'} in answer to Space, Up or a click",
         "Check that this window is the game, bring it to its start screen, and try again",
     )
 
@@ -55,38 +56,57 @@ class _Attempt:
     def __init__(self, rig: Rig, control: Control) -> None:
         self._rig, self._control = rig, control
         self._survey = ColumnSurvey(rig.camera.bounds)
+        self._rhythm, self._restart_keys = cycle(RHYTHM_S), cycle(RESTART_KEYS)
         self.times_s: list[float] = []
+        # The furthest that the supposed bird has ranged, in its own heights, if that is far.
+        self.promise = 0.0
         self._look: Look | None = None
         self._tracker: Tracker | None = None
         self._trace = Trace()
 
-    def run(self, opener: Control | None) -> Finding | None:
-        rig, rhythm = self._rig, cycle(RHYTHM_S)
-        started_s = due_s = rig.now()
-        if opener:
-            rig.press(opener, HOLD_S)
-        allowed_s = TRIAL_S
-        while rig.now() - started_s < allowed_s:
+    def run(self, with_restart_keys: bool) -> Finding | None:
+        rig = self._rig
+        started_s = due_s = restart_due_s = rig.now()
+        until_s = started_s + (RESTART_TRIAL_S if with_restart_keys else TRIAL_S)
+        answered = 0
+        while rig.now() < min(until_s, started_s + LONGEST_TRIAL_S):
             frame = require_sight(rig.next_frame(), Stage.CONTROLS)
             scene = self._tracker.see(frame) if self._tracker else None
-            if frame.time_s >= due_s + self._nudge_s(scene) and rig.press(self._control, HOLD_S):
-                due_s = rig.now() + next(rhythm)
+            pressed = frame.time_s >= due_s + self._nudge_s(scene) and rig.press(
+                self._control, HOLD_S
+            )
+            if pressed:
+                due_s = rig.now() + next(self._rhythm)
                 if scene:
                     self._trace.presses.append(Press(scene.tick, rig.now()))
-                if self._look and (fit := self._fit(self._look)):
-                    allowed_s = PROMISING_TRIAL_S
-                    if fit.answered >= max(ANSWERS_NEEDED, 0.6 * fit.checked, 0.6 * fit.seen):
-                        return Finding(self._control, self._refined(self._look, fit), fit)
-                if self._follow_column():
-                    allowed_s = min(rig.now() - started_s + TRIAL_S, PROMISING_TRIAL_S)
-                    continue
+            elif with_restart_keys and restart_due_s < frame.time_s < due_s - 2 * HOLD_S:
+                # In some games these keys would end a life, so they wait until nothing flies.
+                if self._range(STILL_S) < 1 and rig.press(next(self._restart_keys), HOLD_S):
+                    restart_due_s = rig.now() + STILL_S / 2
             if self._tracker and scene:
                 self._tracker.study()
                 self._trace.add(scene, alive=True)
             if frame.image is not None:
-                self._survey.add(frame.image)
+                self._survey.add(frame.image, frame.time_s)
                 self.times_s.append(frame.time_s)
+            if not pressed:
+                continue
+            if (ranged := self._range(TRIAL_S)) > 2:
+                self.promise = max(self.promise, ranged)
+            look = self._look
+            fit = look and fit_flaps(self._trace, look.frame_s, look.bird_height)
+            if look and fit and fit.answered >= max(ANSWERS_NEEDED, 0.5 * fit.seen):
+                return Finding(self._control, self._refined(look, fit), fit)
+            if self._follow_column() or (fit and fit.answered > answered):
+                answered = fit.answered if fit else 0
+                until_s = max(until_s, rig.now() + MORE_TIME_S)
         return None
+
+    def _range(self, period_s: float) -> float:
+        """How far the supposed bird has moved lately, in its own heights."""
+        since_s = self._rig.now() - period_s
+        ys = [s.bird.y for s in self._trace.scenes if s.bird and s.time_s > since_s]
+        return float(np.ptp(ys)) / self._look.bird_height if ys and self._look else 0.0
 
     def _nudge_s(self, scene: Scene | None) -> float:
         """Press sooner when the bird is low and later when it is high, to keep it in view."""
@@ -95,19 +115,17 @@ class _Attempt:
         depth = scene.bird.y / self._rig.camera.bounds.height
         return float(np.interp(depth, (0.25, 0.4, 0.55, 0.7), (0.4, 0, 0, -0.15)))
 
-    def _fit(self, look: Look) -> FlapFit | None:
-        return fit_flaps(self._trace, look.frame_s, look.bird_height)
-
     def _follow_column(self) -> bool:
         """Start tracking afresh if the survey now puts the bird elsewhere; say if it did."""
         column = self._survey.bird_column()
         if column is None:
             return False
-        x, width = column
+        # A bird's tips are too thin to show in the survey.
+        x, width = column[0], 1.25 * column[1]
         if (old := self._look) and abs(x - old.bird_x) + abs(width - old.bird_width) < 0.3 * width:
             return False
         frame_s = fit_frame_period(self.times_s).value
-        self._look = Look(self._rig.camera.bounds, frame_s, x, width, 0.75 * width)
+        self._look = Look(self._rig.camera.bounds, frame_s, x, width, 0.65 * width)
         self._tracker, self._trace = Tracker(self._look), Trace()
         return True
 

@@ -10,7 +10,7 @@ from calibration.fitting import FlapFit, PipeFit, fit_flaps, fit_frame_period, f
 from calibration.probe import find_flap, with_measured_bird
 from calibration.profile import Controls, Hitbox, Layout, Physics, Profile, WindowIdentity
 from calibration.rig import Rig
-from calibration.trial import TrialFlights, hold_for
+from calibration.trial import TrialFlights
 from vision.overlay import annotate
 from vision.picture import Image, Rect, differs, row_sums
 from vision.scene import Look, Phase
@@ -19,8 +19,6 @@ PIPES_WANTED, FLAPS_WANTED = 6, 10
 # After the first limit, fewer pipes will do; after the second, the stage fails.
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 25.0, 45.0
 REVIEW_S = 1.0
-ANSWERED_SHARE = 0.75
-LONGEST_HOLD_S = 0.12
 LONGEST_FALL_S = 10.0
 
 
@@ -91,13 +89,7 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeF
         trial.fly(lambda: rig.now() > review_s)  # noqa: B023 (called within the iteration)
         flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height)
         pipes = fit_pipes(trial.trace, look.field.right - look.bird_x)
-        ignored = len(trial.trace.presses) >= FLAPS_WANTED and (
-            not flaps or flaps.answered < ANSWERED_SHARE * flaps.checked
-        )
-        if ignored and trial.hold_s < LONGEST_HOLD_S:
-            trial.hold_s = hold_for(look.frame_s, 1.5 * trial.hold_s)
-            trial.trace.presses.clear()
-        elif flaps and flaps.answered >= FLAPS_WANTED and pipes:
+        if flaps and flaps.answered >= FLAPS_WANTED and pipes:
             enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
             if enough or elapsed_s > PIPES_SOFT_LIMIT_S:
                 return flaps, pipes

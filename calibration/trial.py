@@ -5,17 +5,16 @@ from collections.abc import Callable
 
 from calibration.failure import CalibrationFailed, Stage, require_sight
 from calibration.fitting import Press, Trace
-from calibration.probe import RESTART_KEYS, Finding
-from calibration.restart import Restarter
+from calibration.probe import Finding
+from calibration.restart import HOLD_S, RESTART_KEYS, RESTART_TRIAL_S, Restarter
 from calibration.rig import Control, Rig
 from vision.motion import FieldSurvey
 from vision.picture import Image
 from vision.scene import Phase, Scene
 from vision.tracker import Tracker
 
-# Longer than any lock on a death screen, or any countdown.
-RESTART_TRIAL_S = 5.0
 SHORTEST_HOLD_S = 0.02
+UNANSWERED_LIMIT = 3
 
 
 def hold_for(frame_s: float, at_least_s: float) -> float:
@@ -38,7 +37,8 @@ class TrialFlights:
         self.lowest_bird = 0.0
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
-        self._speed = 0.0
+        self._speed, self._aim = 0.0, 0.45 * look.field.height
+        self._pressed_s, self._unanswered = -math.inf, 0
         self._stage = Stage.PIPES
         self.scene = self._tracker.see(rig.next_frame())
 
@@ -49,7 +49,7 @@ class TrialFlights:
     def take_off(self) -> None:
         """Get a life going, trying other ways back from death if the known one fails."""
         for _ in range(len(self.restarts)):
-            restarter = Restarter(self._rig, self.restarts[0], self.hold_s)
+            restarter = Restarter(self._rig, self.restarts[0])
             while restarter.elapsed_s < RESTART_TRIAL_S:
                 if self.advance().phase is Phase.PLAYING:
                     return
@@ -67,19 +67,33 @@ class TrialFlights:
         fit, look = self._finding.fit, self._look
         lead_frames = fit.delay_s.value / look.frame_s
         rise = -min(fit.flight)
-        aim, pressed_s = height or 0.45 * look.field.height, -math.inf
+        aim = height or self._aim
         while not until() and (scene := self.advance()).phase is Phase.PLAYING:
             if not scene.fresh or not scene.bird:
                 continue
             ahead = [gap for gap in scene.gaps if gap.right > look.bird_x - look.bird_width / 2]
             if ahead and height is None:
-                aim = ahead[0].middle
+                aim = self._aim = ahead[0].middle
             # A flap from this line centres the arc on the aim.
             low = scene.bird.y + lead_frames * self._speed > aim + rise / 2
-            shown = scene.time_s - pressed_s > fit.delay_s.value + len(look.climb) * look.frame_s
-            if low and shown and self._rig.press(self._finding.flap, self.hold_s):
-                pressed_s = self._rig.now()
-                self.trace.presses.append(Press(scene.tick, pressed_s))
+            shown = (
+                scene.time_s - self._pressed_s > fit.delay_s.value + len(look.climb) * look.frame_s
+            )
+            if self._unanswered and self._speed < 0.5 * look.climb[-1] / len(look.climb):
+                self._unanswered = 0
+            if low and shown:
+                self._flap()
+
+    def _flap(self) -> None:
+        """The hold starts as short as a frame allows, and grows while presses go unanswered."""
+        if self._unanswered >= UNANSWERED_LIMIT and self.hold_s < HOLD_S:
+            self.hold_s = hold_for(self._look.frame_s, min(1.8 * self.hold_s, HOLD_S))
+            self._unanswered = 0
+            # The delay may depend on the hold.
+            self.trace.presses.clear()
+        if self._rig.press(self._finding.flap, self.hold_s):
+            self._pressed_s, self._unanswered = self._rig.now(), self._unanswered + 1
+            self.trace.presses.append(Press(self.scene.tick, self._pressed_s))
 
     def fall(self, longest_s: float) -> bool:
         """Press nothing until the bird is dead; say whether it died in time."""

@@ -14,8 +14,10 @@ from vision.picture import (
     working_copy,
 )
 
-# The furthest anything scrolls between two frames, as a share of the height.
-SCROLL_REACH = 0.04
+# Pictures are compared this far apart, so that a bird moves by a good part of itself.
+INTERVAL_S = 0.06
+# The furthest anything scrolls in that time, as a share of the height.
+SCROLL_REACH = 0.08
 # A bird is smaller than this share of the height; a larger change is a new screen.
 LARGEST_BIRD = 0.2
 
@@ -26,15 +28,18 @@ class ColumnSurvey:
     def __init__(self, bounds: Rect) -> None:
         self._bounds = bounds
         self._before: Image | None = None
+        self._due_s = 0.0
         rows, columns = bounds.working_shape
         self._largest = LARGEST_BIRD * rows
         self._reach = np.ones((1, 2 * round(SCROLL_REACH * rows) + 1), np.uint8)
         self._visited = np.zeros((rows, columns), np.uint8)
         self._frames = np.zeros(columns, np.int32)
 
-    def add(self, image: Image) -> None:
+    def add(self, image: Image, time_s: float) -> None:
+        if time_s < self._due_s:
+            return
         before, now = self._before, working_copy(image, self._bounds)
-        self._before = now
+        self._before, self._due_s = now, time_s + INTERVAL_S
         if before is None:
             return
         # Sideways motion can only bring a pixel a value that was already nearby in its row.
@@ -53,7 +58,7 @@ class ColumnSurvey:
         """Centre and width of the column in which something rose and fell furthest, most often."""
         heat = np.sqrt(column_sums(self._visited) * self._frames)
         peak = int(heat.argmax())
-        if self._frames[peak] < 5:
+        if self._frames[peak] < 4:
             return None
         left, right = next(r for r in runs(heat > 0.25 * heat[peak], 2) if r[0] <= peak < r[1])
         if not 5 <= right - left <= self._largest:

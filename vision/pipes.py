@@ -127,10 +127,15 @@ class Pipe:
 
 class PipeTracker:
     def __init__(
-        self, clear_from: int, smallest_gap: float, width: float | None, speed: float | None
+        self,
+        bird_column: tuple[int, int],
+        smallest_gap: float,
+        width: float | None,
+        speed: float | None,
     ) -> None:
-        """Pipes are measured to the right of `clear_from`, where the bird is not in the way."""
-        self._clear_from, self._smallest_gap = clear_from, smallest_gap
+        # Pipes are measured to the right of the bird, where it is not in the way.
+        self._bird_left, self._clear_from = bird_column
+        self._smallest_gap, self._moved_s = smallest_gap, 0.0
         self._width, self._speed = width, speed
         self._pipes: list[Pipe] = []
         self._entered = 0
@@ -155,11 +160,13 @@ class PipeTracker:
             for pipe in self._pipes:
                 pipe.move(shift, posts)
             self._pipes = [pipe for pipe in self._pipes if pipe.end > 0]
-        expected = any(gap.left > most for gap in self.gaps)
-        if shift or not expected or time_s - before_s > STANDSTILL_S:
+            self._moved_s = time_s
+        # Behind the bird, a pipe may already have left a field whose edge is not yet known.
+        expected = any(gap.right > self._bird_left for gap in self.gaps)
+        if time_s - self._moved_s > STANDSTILL_S:
+            self._pipes = []
+        if shift or not expected or not self._pipes:
             self._reference = image, posts, time_s
-            if not shift and (expected or posts.max() < POST_HEIGHT):
-                self._pipes = []
         return shift if shift or expected else None
 
     def study(self) -> None:

@@ -23,7 +23,7 @@ class Tracker:
             field.working_shape, x, width, look.bird_height / step, look.frame_s
         )
         self._pipes = PipeTracker(
-            clear_from=round(x + width / 2),
+            bird_column=(round(x - width / 2), round(x + width / 2)),
             smallest_gap=1.5 * look.bird_height / step,
             width=look.pipe_width and look.pipe_width / step,
             speed=look.scroll_per_frame and look.scroll_per_frame / step / look.frame_s,
