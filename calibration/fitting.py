@@ -210,8 +210,9 @@ def fit_pipes(trace: Trace, field_width: float) -> PipeFit | None:
     spacings = []
     for near, far in pairwise(tracks):
         (near_tick, near_gap), (far_tick, far_gap) = near[-1], far[0]
-        if _one_life(trace, min(near_tick, far_tick), max(near_tick, far_tick)):
-            spacings.append(far_gap.left - near_gap.left + scroll.value * (far_tick - near_tick))
+        spacing = far_gap.left - near_gap.left + scroll.value * (far_tick - near_tick)
+        if spacing > near_gap.right - near_gap.left and _one_life(trace, near_tick, far_tick):
+            spacings.append(spacing)
     gaps = [track[-1][1] for track in long_tracks]
     size = float(np.median([gap.bottom - gap.top for gap in gaps]))
     middles = [gap.middle for gap in gaps]
@@ -231,7 +232,7 @@ def fit_pipes(trace: Trace, field_width: float) -> PipeFit | None:
     )
 
 
-def _one_life(trace: Trace, first_tick: int, last_tick: int) -> bool:
+def _one_life(trace: Trace, *ends: int) -> bool:
     """Whether one life spans these ticks; a death leaves a hole of many ticks in the trace."""
-    ticks = [scene.tick for scene in trace.scenes if first_tick <= scene.tick <= last_tick]
+    ticks = [scene.tick for scene in trace.scenes if min(ends) <= scene.tick <= max(ends)]
     return bool(np.diff(ticks).max(initial=0) <= 5)

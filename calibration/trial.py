@@ -14,7 +14,7 @@ from vision.scene import Phase, Scene
 from vision.tracker import Tracker
 
 SHORTEST_HOLD_S = 0.02
-UNANSWERED_LIMIT = 3
+UNANSWERED_LIMIT = 2
 
 
 def hold_for(frame_s: float, at_least_s: float) -> float:
@@ -79,7 +79,7 @@ class TrialFlights:
             shown = (
                 scene.time_s - self._pressed_s > fit.delay_s.value + len(look.climb) * look.frame_s
             )
-            if self._unanswered and self._speed < 0.5 * look.climb[-1] / len(look.climb):
+            if not shown and self._speed < 0.5 * look.climb[-1] / len(look.climb):
                 self._unanswered = 0
             if low and shown:
                 self._flap()

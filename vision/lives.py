@@ -2,10 +2,12 @@
 
 Neither motion nor stillness proves anything: ground scrolls in menus, and pipes scroll after
 death. So a life begins with a flap of the measured shape, and ends when the world stops behaving
-as it does in play.
+as it does in play: the pipes halt, or the bird rests, vanishes, or floats without flapping.
 """
 
+import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,117 +18,164 @@ BIRD_RESTING_S = 0.35
 # Scrolling pipes speak for life, so the bird gets longer to turn up again.
 BIRD_RESTING_IN_SCROLL_S = 1.0
 BIRD_ABOVE_FIELD_S = 3.0
+# Longer than any arc: by then a living bird has flapped, or is lower than it has yet been.
+BIRD_FLOATING_S = 1.5
 FROZEN_S = 0.5
 # A life that ends this soon after a spell out of sight was lost to that spell.
 AFTERMATH_S = 1.0
 
 
-class Lives:
-    def __init__(self, look: Look) -> None:
-        self._look = look
-        self._state = Phase.WAITING
-        self._out_of_sight = False
-        self._hidden_s = -np.inf
-        self._trail: deque[tuple[int, float]] = deque(maxlen=len(look.climb) + 1)
-        self._lowest_y = -np.inf
-        self._begin(0, 0.0, 0.0)
+class Mark(NamedTuple):
+    """When something last happened, and where the bird was."""
 
-    def _begin(self, tick: int, time_s: float, y: float) -> None:
-        self._passed_at: dict[int, int] = {}
-        self._ahead: set[int] = set()
-        self._picture_s = self._scrolled_s = self._moved_s = time_s
-        self._scrolled_tick = self._moved_tick = self._flap_tick = tick
-        self._moved_y = y
-        self._halted = self._scrolling = self._resting = False
+    time_s: float
+    tick: int
+    y: float
 
-    @property
-    def phase(self) -> Phase:
-        return Phase.SIGHT_LOST if self._out_of_sight else self._state
 
-    @property
-    def score(self) -> int:
-        return len(self._passed_at)
+class FlapSpotter:
+    """Recognises the climb that opens a flap."""
 
-    def see(
-        self, time_s: float, tick: int, bird: Bird | None, gaps: tuple[Gap, ...], shift: int | None
-    ) -> Ending | None:
-        """Take a new picture. `shift` is the scroll, or None with no pipe in view."""
-        self._out_of_sight, self._picture_s = False, time_s
-        flapped = self._follow_trail(tick, bird)
-        if self._state is not Phase.PLAYING:
-            if bird and flapped:
-                self._state = Phase.PLAYING
-                self._begin(tick, time_s, bird.y)
-            elif bird:
-                self._lowest_y = max(self._lowest_y, bird.y)
-                if bird.y < self._lowest_y - 2 * self._look.bird_height:
-                    self._state = Phase.WAITING
-            return None
+    def __init__(self, climb: tuple[float, ...]) -> None:
+        self._climb = climb
+        self._trail: deque[tuple[int, float]] = deque(maxlen=len(climb) + 1)
 
-        if flapped:
-            self._flap_tick = tick
-        self._scrolling = bool(shift)
-        # Pipes that stood still and were then forgotten have still halted.
-        self._halted = shift == 0 or (self._halted and shift is None)
-        if not self._halted:
-            self._scrolled_s, self._scrolled_tick = time_s, tick
-        self._resting = not bird or abs(bird.y - self._moved_y) < 0.15 * self._look.bird_height
-        if bird and not self._resting:
-            self._moved_s, self._moved_tick, self._moved_y = time_s, tick, bird.y
-        if self._scrolling:
-            self._count(tick, gaps)
-        return self._judge(time_s)
-
-    def wait(self, time_s: float, hidden: bool) -> Ending | None:
-        """Let time pass with no new picture."""
-        if hidden:
-            self._hidden_s = time_s
-        playing = self._state is Phase.PLAYING
-        self._out_of_sight = hidden or (playing and time_s - self._picture_s > FROZEN_S)
-        # A picture that froze in normal play is a stall; what follows it will tell.
-        suspect = self._halted or (self._resting and not self._scrolling)
-        return self._judge(time_s) if playing and suspect and not hidden else None
-
-    def _follow_trail(self, tick: int, bird: Bird | None) -> bool:
-        """Whether the bird has just completed the climb that opens a flap."""
-        climb = self._look.climb
+    def see(self, tick: int, bird: Bird | None) -> bool:
+        climb, trail = self._climb, self._trail
         if bird is None or not climb:
-            self._trail.clear()
+            trail.clear()
             return False
-        self._trail.append((tick, bird.y))
-        rise = self._trail[0][1] - bird.y
+        trail.append((tick, bird.y))
         # A path with long holes in it can be drawn through anything.
-        watched = len(climb) <= tick - self._trail[0][0] <= 1.3 * len(self._trail)
-        if not watched or rise < -0.5 * climb[-1]:
+        watched = len(climb) <= tick - trail[0][0] <= 1.3 * len(trail)
+        if not watched or bird.y - trail[0][1] > 0.5 * climb[-1]:
             return False
-        ticks, heights = zip(*self._trail, strict=True)
+        ticks, heights = zip(*trail, strict=True)
         path = np.interp(np.arange(tick - len(climb), tick + 1), ticks, heights)
         return bool(np.abs(path[1:] - path[0] - climb).max() < -0.28 * climb[-1])
 
-    def _count(self, tick: int, gaps: tuple[Gap, ...]) -> None:
+
+class Life:
+    """The signs of life since one take-off."""
+
+    def __init__(self, look: Look, start: Mark) -> None:
+        self._look = look
+        # The tick at which each pipe was passed, under its number.
+        self.passed: dict[int, int] = {}
+        self._ahead: set[int] = set()
+        self._flapped = self._sank = self._moved = self._unhalted = start
+        self._scrolled_s = -math.inf
+        self._picture_s = start.time_s
+        self._halted = self._resting = False
+
+    def see(
+        self,
+        time_s: float,
+        tick: int,
+        bird: Bird | None,
+        flapped: bool,
+        gaps: tuple[Gap, ...],
+        shift: int | None,
+    ) -> None:
+        self._picture_s = time_s
+        now = Mark(time_s, tick, bird.y if bird else self._moved.y)
+        self._resting = abs(now.y - self._moved.y) < 0.15 * self._look.bird_height
+        if not self._resting:
+            self._moved = now
+        if flapped:
+            self._flapped = now
+        if flapped or now.y > self._sank.y:
+            self._sank = now
+        # Pipes that stood still and were then forgotten have still halted.
+        self._halted = shift == 0 or (self._halted and shift is None)
+        if not self._halted:
+            self._unhalted = now
+        if shift:
+            self._scrolled_s = time_s
+            self._count(now, gaps)
+
+    def contact(self, time_s: float) -> tuple[int, int] | None:
+        """If the bird is dead by now, the first and last tick at which it can have been hit."""
+        if self._halted and time_s - self._unhalted.time_s > PIPES_HALTED_S:
+            return self._unhalted.tick, self._unhalted.tick
+        height = self._look.bird_height
+        scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
+        plunging = self._moved.y > self._flapped.y + 3 * height
+        # A picture that froze in normal flight is a stall; what follows it will tell.
+        if time_s > self._picture_s and (scrolling or not (self._resting or plunging)):
+            return None
+        if self._moved.y < self._look.field.top + 2 * height:
+            patience_s = BIRD_ABOVE_FIELD_S
+        else:
+            patience_s = BIRD_RESTING_IN_SCROLL_S if scrolling else BIRD_RESTING_S
+        if time_s - self._moved.time_s > patience_s:
+            return min(self._flapped.tick, self._moved.tick), self._moved.tick
+        if not scrolling and time_s - self._sank.time_s > max(patience_s, BIRD_FLOATING_S):
+            return self._flapped.tick, self._sank.tick
+        return None
+
+    def _count(self, now: Mark, gaps: tuple[Gap, ...]) -> None:
         for gap in gaps:
             if (gap.left + gap.right) / 2 > self._look.bird_x + 0.5:
                 self._ahead.add(gap.number)
             elif gap.number in self._ahead:
                 self._ahead.remove(gap.number)
                 # Flying over a pipe does not count.
-                if gap.top < self._moved_y < gap.bottom:
-                    self._passed_at[gap.number] = tick
+                if gap.top < now.y < gap.bottom:
+                    self.passed[gap.number] = now.tick
+
+
+class Lives:
+    def __init__(self, look: Look) -> None:
+        self._look = look
+        self._spotter = FlapSpotter(look.climb)
+        self._life: Life | None = None
+        self._between_lives = Phase.WAITING
+        self._last_score = 0
+        self._out_of_sight = False
+        self._picture_s = self._hidden_s = self._lowest_y = -math.inf
+
+    @property
+    def phase(self) -> Phase:
+        if self._out_of_sight:
+            return Phase.SIGHT_LOST
+        return Phase.PLAYING if self._life else self._between_lives
+
+    @property
+    def score(self) -> int:
+        return len(self._life.passed) if self._life else self._last_score
+
+    def see(
+        self, time_s: float, tick: int, bird: Bird | None, gaps: tuple[Gap, ...], shift: int | None
+    ) -> Ending | None:
+        """Take a new picture. `shift` is the scroll, or None with no pipe in view."""
+        self._out_of_sight, self._picture_s = False, time_s
+        flapped = self._spotter.see(tick, bird)
+        if self._life:
+            self._life.see(time_s, tick, bird, flapped, gaps, shift)
+        elif bird and flapped:
+            self._life = Life(self._look, Mark(time_s, tick, bird.y))
+        elif bird:
+            # A dead bird only falls; one that is higher again has been put back at the start.
+            self._lowest_y = max(self._lowest_y, bird.y)
+            if bird.y < self._lowest_y - 2 * self._look.bird_height:
+                self._between_lives = Phase.WAITING
+        return self._judge(time_s)
+
+    def wait(self, time_s: float, hidden: bool) -> Ending | None:
+        """Let time pass with no new picture."""
+        if hidden:
+            self._hidden_s = time_s
+        ending = None if hidden else self._judge(time_s)
+        self._out_of_sight = hidden or bool(self._life and time_s - self._picture_s > FROZEN_S)
+        return ending
 
     def _judge(self, time_s: float) -> Ending | None:
-        if self._halted and time_s - self._scrolled_s > PIPES_HALTED_S:
-            return self._end(time_s, self._scrolled_tick, self._scrolled_tick)
-        if self._moved_y < self._look.field.top + 2 * self._look.bird_height:
-            patience_s = BIRD_ABOVE_FIELD_S
-        else:
-            patience_s = BIRD_RESTING_IN_SCROLL_S if self._scrolling else BIRD_RESTING_S
-        if self._resting and time_s - self._moved_s > patience_s:
-            return self._end(time_s, min(self._flap_tick, self._moved_tick), self._moved_tick)
-        return None
-
-    def _end(self, time_s: float, earliest_tick: int, latest_tick: int) -> Ending:
+        contact = self._life and self._life.contact(time_s)
+        if not self._life or not contact:
+            return None
         died = time_s - self._hidden_s > AFTERMATH_S
-        self._state = Phase.DEAD if died else Phase.WAITING
-        self._out_of_sight, self._lowest_y = False, -np.inf
-        self._passed_at = {n: tick for n, tick in self._passed_at.items() if tick < latest_tick}
-        return Ending(self.score, died, earliest_tick, latest_tick)
+        self._last_score = sum(tick < contact[1] for tick in self._life.passed.values())
+        self._between_lives = Phase.DEAD if died else Phase.WAITING
+        self._life, self._lowest_y = None, -math.inf
+        return Ending(self._last_score, died, *contact)
