@@ -96,7 +96,10 @@ class _Attempt:
             look = self._look
             fit = look and fit_flaps(self._trace, look.frame_s, look.bird_height)
             if look and fit and fit.answered >= max(ANSWERS_NEEDED, 0.5 * fit.seen):
-                return Finding(self._control, self._refined(look, fit), fit)
+                look = self._refined(look, fit)
+                # A bird that bobs in a menu can fall in with a few presses, but not rise far.
+                if -min(fit.flight) > 0.5 * max(look.bird_width, look.bird_height):
+                    return Finding(self._control, look, fit)
             if self._follow_column() or (fit and fit.answered > answered):
                 answered = fit.answered if fit else 0
                 until_s = max(until_s, rig.now() + MORE_TIME_S)

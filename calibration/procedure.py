@@ -37,8 +37,11 @@ def calibrate(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None])
     flaps, pipes = _fly_gaps(rig, trial, finding.look)
 
     trial.enter(Stage.RESTART)
-    _die(trial, Stage.RESTART)
-    trial.take_off()
+    # A new way back may only have finished what the one before it began, so it must work twice.
+    for _ in range(len(trial.restarts)):
+        _die(trial, Stage.RESTART)
+        if trial.take_off():
+            break
 
     # The longest fall there is room for gives the end of the flight curve as well as the floor.
     trial.enter(Stage.FLOOR)

@@ -32,8 +32,8 @@ class TrialFlights:
         self.hold_s = hold_for(look.frame_s, max(look.frame_s, SHORTEST_HOLD_S))
         flap = finding.flap
         others = [c for c in (*RESTART_KEYS, Control.SPACE, Control.CLICK) if c is not flap]
-        # The first of these is the one that worked last.
-        self.restarts = [(flap,), *((flap, other) for other in others)]
+        # The first of these is the one that worked last. One flap may only leave the menu.
+        self.restarts = [(flap,), *((flap, flap, other) for other in others)]
         self.lowest_bird = 0.0
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
@@ -46,13 +46,13 @@ class TrialFlights:
         self._stage = stage
         self._report(stage)
 
-    def take_off(self) -> None:
-        """Get a life going, trying other ways back from death if the known one fails."""
-        for _ in range(len(self.restarts)):
+    def take_off(self) -> bool:
+        """Get a life going, by another way if the known one fails; say if the known one worked."""
+        for failures in range(len(self.restarts)):
             restarter = Restarter(self._rig, self.restarts[0])
             while restarter.elapsed_s < RESTART_TRIAL_S:
                 if self.advance().phase is Phase.PLAYING:
-                    return
+                    return failures == 0
                 restarter.advance()
             self._report(Stage.RESTART)
             self.restarts.append(self.restarts.pop(0))

@@ -6,6 +6,7 @@ the known pipes are masked, is the bird. Both memories are short, so a new skin 
 """
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,6 +19,8 @@ COLOURS = 4096
 ROW_MEMORY_S = 1.0
 STILL_S = 0.25
 PIPE_FRINGE = 2
+# A row of the body is at least this full, next to its middle; tips add this share of its size.
+SOLID, TIP = 0.4, 0.12
 
 
 def colour_codes(image: Image) -> NDArray[np.int32]:
@@ -103,16 +106,26 @@ class BirdFinder:
 
         reach = round(1.1 * max(height, self._width))
         start = max(0, peak - reach)
-        stretches = runs(filled[start : peak + reach] >= 2, bridge=round(0.12 * height))
-        if not stretches:
-            return None
-        top, bottom = max(
-            stretches, key=lambda rows: merit[start + rows[0] : start + rows[1]].max()
-        )
-        top, bottom = top + start, bottom + start
+        near = slice(start, peak + reach)
+        top, bottom = (start + row for row in _body(filled[near], merit[near], height))
         too_slight = filled[top:bottom].sum() < 0.12 * height * self._width
         if too_slight or not 0.5 * height <= bottom - top < 2 * reach - 1 or top == 0:
             return None
-        columns = np.flatnonzero(column_sums(mask[top:bottom]))
-        left, right = self._left + int(columns[0]), self._left + int(columns[-1]) + 1
+        across = column_sums(mask[top:bottom])
+        left, right = (self._left + x for x in _body(across, across, 2 * self._width))
         return Bird((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
+
+
+def _body(filled: NDArray[Any], merit: NDArray[Any], size: float) -> tuple[int, int]:
+    """The best solid stretch of a profile, with its thin tips but without trails or sparks."""
+    slack = round(TIP * size)
+    stretches = runs(filled >= max(2, SOLID * filled[merit.argmax()]), bridge=slack)
+    if not stretches:
+        return 0, 0
+    first, last = max(stretches, key=lambda stretch: merit[slice(*stretch)].max())
+    start, end = first, last
+    while start > max(0, first - slack) and filled[start - 1] >= 2:
+        start -= 1
+    while end < min(len(filled), last + slack) and filled[end] >= 2:
+        end += 1
+    return start, end

@@ -86,7 +86,7 @@ class Pipe:
             if max(left, right) > 1.2 * same:
                 self.start += 1 if right > left else -1
 
-    def study(self, image: Image, before: Image, posts: Posts, smallest_gap: float) -> None:
+    def study(self, image: Image, before: Image, smallest_gap: float) -> None:
         first, last = self.start, min(self.end, image.shape[1])
         if self._looks[-1] >= MOST_LOOKS or self._looks[0] == 255 or last - first < 2:
             return
@@ -94,7 +94,6 @@ class Pipe:
         changed = cv2.dilate(differs(strip, before[:, first:last]), np.ones((1, 2), np.uint8))
         self._votes[:, seen] += vertical_edges(strip) & changed
         self._looks[seen] += 1
-        self._posts[seen] += posts[first:last]
         needed = np.ceil(PERSISTENCE * self._looks).astype(np.uint8)
         needed[self._looks < FEWEST_LOOKS] = 255
         self._opening = self._find_opening((self._votes >= needed).view(np.uint8), smallest_gap)
@@ -105,6 +104,8 @@ class Pipe:
         rows = len(outline)
         heights = column_sums(outline)
         shaft = np.flatnonzero(heights >= POST_HEIGHT * rows)
+        self._posts[:] = 0
+        self._posts[shaft] = heights[shaft]
         if not len(shaft):
             return None
         sides = np.flatnonzero(heights[: shaft[-1] + self._overhang] >= CAP_HEIGHT * rows)
@@ -183,4 +184,4 @@ class PipeTracker:
                 self._pipes.append(Pipe(self._entered, post, len(image), self._width))
         for pipe in self._pipes:
             if pipe.start >= self._clear_from:
-                pipe.study(image, before, posts, self._smallest_gap)
+                pipe.study(image, before, self._smallest_gap)
