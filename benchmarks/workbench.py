@@ -14,7 +14,7 @@ import pygame
 from benchmarks.truth import Truth, bundled_truth
 from bundled_game.painter import Painter
 from bundled_game.themes import THEMES, ThemeName
-from bundled_game.world import Rules, World
+from bundled_game.world import Rules, Stage, World
 from calibration.profile import WindowIdentity
 from calibration.rig import Control, Rig
 from vision.camera import Camera
@@ -82,6 +82,9 @@ class Workbench:
                 self._tick()
             self._tick_s += 1 / self._setup.fps
 
+    def keep_up(self) -> None:
+        pass
+
     def grab(self) -> Image | None:
         if self.hidden:
             return None
@@ -106,7 +109,7 @@ class Workbench:
 
     def _tick(self) -> None:
         setup = self._setup
-        wanted = (self.world.can_restart and setup.restart) or setup.flap
+        wanted = (self.world.stage is Stage.OVER and setup.restart) or setup.flap
         pressed = any(at_s <= self._tick_s and sent is wanted for at_s, sent in self._arrivals)
         self._arrivals = [arrival for arrival in self._arrivals if arrival[0] > self._tick_s]
         self.world.step(pressed)

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
+from vision.picture import runs
 from vision.scene import Gap, Scene
 
 LONGEST_DELAY_S = 0.35
 # Speeds are compared over this long, so that pixel noise does not pass for a flap.
 KINK_S = 0.06
+# In ticks. Missed frames leave short holes in a trace, and a death leaves a long one.
+LONGEST_HOLE = 4
 
 Floats = NDArray[np.float64]
 
@@ -96,8 +99,7 @@ def find_kinks(heights: Floats, span: int, bird_height: float) -> tuple[Floats, 
     nearby = sliding_window_view(np.pad(kinks, 1, constant_values=np.nan), 3)
     peaks = (kinks > nearby[:, 0]) & (kinks >= nearby[:, 2])
     flap_like = (rise > 0.2 * bird_height) & (kinks > 0.3 * bird_height + 0.3 * rise)
-    # A bird put back at its starting place has not flapped.
-    return kinks, np.flatnonzero(peaks & flap_like & (here - after < 2 * bird_height))
+    return kinks, np.flatnonzero(peaks & flap_like)
 
 
 def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | None:
@@ -109,6 +111,9 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     times, heights = np.full((2, seen[-1][0] - first + longest + 8), np.nan)
     for tick, time_s, y in seen:
         times[tick - first], heights[tick - first] = time_s, y
+    # A leap this long is a bird put back at its start, or something else taken for it.
+    leaps = np.flatnonzero(np.abs(np.diff(heights)) > 2.5 * bird_height)
+    heights[leaps] = heights[leaps + 1] = np.nan
     presses = [
         Press(tick - first, time_s) for tick, time_s in trace.presses if first <= tick < seen[-1][0]
     ]
@@ -138,11 +143,15 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     samples: dict[int, list[float]] = defaultdict(list)
     for index, start, _ in pairs:
         end = presses[index + 1].tick + delay if index + 1 < len(presses) else len(heights)
-        for frame, step in enumerate(np.diff(heights[start:end])):
-            if np.isnan(step):
-                break
+        end = max(end, start + 2)
+        for frame, step in enumerate(np.diff(_until_lost(heights[start:end]))):
             samples[frame].append(step)
     steps = [estimate(values, 0.12 * bird_height) for values in samples.values()]
+    # Nothing rises again without a press; the sightings from there on are of something else.
+    values = np.array([step.value for step in steps])
+    relapses = np.maximum.accumulate(values > 0.5) & (values < 0.5 * values[:5].min())
+    if relapses.any():
+        del steps[int(relapses.argmax()) :]
     if len(steps) < 3 or np.cumsum([step.value for step in steps]).min() >= 0:
         return None
     return FlapFit(
@@ -158,22 +167,33 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         ),
         seen=len(starts),
         steps=steps,
-        carry=_fit_carry(pairs, np.diff(heights) - steps[0].value, bird_height),
+        carry=_fit_carry(pairs, heights, steps[0].value, bird_height),
     )
 
 
+def _until_lost(heights: Floats) -> Floats:
+    """The path up to its first long hole, with the short ones bridged."""
+    start, end = runs(~np.isnan(heights), bridge=LONGEST_HOLE)[0]
+    seen = np.flatnonzero(~np.isnan(heights[:end]))
+    return np.interp(np.arange(start, end), seen, heights[seen])
+
+
 def _fit_carry(
-    pairs: list[tuple[int, int, int]], excess: Floats, bird_height: float
+    pairs: list[tuple[int, int, int]], heights: Floats, usual_step: float, bird_height: float
 ) -> tuple[float, ...]:
     """How far a flap's first step strays from the usual one, by frames since the flap before."""
-    by_age: dict[int, list[float]] = defaultdict(list)
+    samples = []
     for (press_before, start_before, _), (press, start, _) in pairwise(pairs):
-        if press == press_before + 1 and not np.isnan(excess[start_before:start]).any():
-            by_age[start - start_before].append(excess[start])
-    ages = sorted(by_age)
-    if len(ages) < 3:
+        age = start - start_before
+        if press == press_before + 1 and len(_until_lost(heights[start_before : start + 1])) > age:
+            samples.append((age, heights[start + 1] - heights[start] - usual_step))
+    if len(samples) < 5:
         return (0.0,)
-    typical = np.array([np.median(by_age[age]) for age in ages])
+    # The median of the nearest few, so that one bad sighting does not become a law.
+    seen_ages, excess = np.array(samples).T
+    ages = np.unique(seen_ages)
+    distances = np.abs(seen_ages - ages[:, None])
+    typical = np.array([np.median(excess[d <= np.sort(d)[2]]) for d in distances])
     if np.abs(typical).max() < 0.08 * bird_height:
         return (0.0,)
     return tuple(np.interp(np.arange(ages[-1] + 1), ages, typical).round(1).tolist())
@@ -233,6 +253,6 @@ def fit_pipes(trace: Trace, field_width: float) -> PipeFit | None:
 
 
 def _one_life(trace: Trace, *ends: int) -> bool:
-    """Whether one life spans these ticks; a death leaves a hole of many ticks in the trace."""
+    """Whether one life spans these ticks."""
     ticks = [scene.tick for scene in trace.scenes if min(ends) <= scene.tick <= max(ends)]
-    return bool(np.diff(ticks).max(initial=0) <= 5)
+    return bool(np.diff(ticks).max(initial=0) <= LONGEST_HOLE + 1)

@@ -19,14 +19,18 @@ COLOURS = 4096
 ROW_MEMORY_S = 1.0
 STILL_S = 0.25
 PIPE_FRINGE = 2
+# How many times better a lump must be to draw the track away from where the bird should be.
+LOYALTY = 6
 # A row of the body is at least this full, next to its middle; tips add this share of its size.
 SOLID, TIP = 0.4, 0.12
 
 
 def colour_codes(image: Image) -> NDArray[np.int32]:
     """The top four bits of each channel, as one number."""
-    packed = image.view(np.int32)[..., 0] & 0xF0F0F0
-    return ((packed >> 4) | (packed >> 16)) & 0xFF | (packed >> 4) & 0xF00
+    nibbles = (image.view(np.int32)[..., 0] & 0xF0F0F0) >> 4
+    nibbles |= nibbles >> 12
+    nibbles &= 0xFFF
+    return nibbles
 
 
 class BirdFinder:
@@ -99,33 +103,34 @@ class BirdFinder:
         filled = row_sums(mask)
         lively = 0.3 * filled + row_sums((unexplained & self._changed).view(np.uint8))
         merit = cv2.blur(lively, (1, round(height) | 1), borderType=cv2.BORDER_CONSTANT).ravel()
-        if self._bird and self._travel > height / 2:
-            miss = np.arange(len(merit)) - (self._bird.y + self._speed * ticks)
-            merit *= 0.15 + np.exp(-((miss / (1.5 * height * math.sqrt(ticks))) ** 2))
+        if self._bird:
+            loyalty = LOYALTY if self._travel > height / 2 else math.sqrt(LOYALTY)
+            expected, doubt = self._bird.y + self._speed * ticks, 1.5 * height * math.sqrt(ticks)
+            merit[max(0, round(expected - doubt)) : max(0, round(expected + doubt))] *= loyalty
         peak = int(merit.argmax())
 
         reach = round(1.1 * max(height, self._width))
         start = max(0, peak - reach)
-        near = slice(start, peak + reach)
-        top, bottom = (start + row for row in _body(filled[near], merit[near], height))
+        rows = _body(filled[start : peak + reach], peak - start, height)
+        top, bottom = start + rows[0], start + rows[1]
         too_slight = filled[top:bottom].sum() < 0.12 * height * self._width
         if too_slight or not 0.5 * height <= bottom - top < 2 * reach - 1 or top == 0:
             return None
         across = column_sums(mask[top:bottom])
-        left, right = (self._left + x for x in _body(across, across, 2 * self._width))
+        left, right = (self._left + x for x in _body(across, int(across.argmax()), 2 * self._width))
         return Bird((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
 
 
-def _body(filled: NDArray[Any], merit: NDArray[Any], size: float) -> tuple[int, int]:
-    """The best solid stretch of a profile, with its thin tips but without trails or sparks."""
-    slack = round(TIP * size)
-    stretches = runs(filled >= max(2, SOLID * filled[merit.argmax()]), bridge=slack)
+def _body(filled: NDArray[Any], middle: int, size: float) -> tuple[int, int]:
+    """The solid stretch nearest `middle`, with its thin tips but without trails or sparks."""
+    slack, counts = round(TIP * size), filled.tolist()
+    fullest = max(counts[max(0, middle - slack) : middle + slack + 1])
+    stretches = runs(filled >= max(2, SOLID * fullest), bridge=slack)
     if not stretches:
         return 0, 0
-    first, last = max(stretches, key=lambda stretch: merit[slice(*stretch)].max())
-    start, end = first, last
-    while start > max(0, first - slack) and filled[start - 1] >= 2:
+    start, end = first, last = min(stretches, key=lambda s: max(s[0] - middle, middle - s[1]))
+    while start > max(0, first - slack) and counts[start - 1] >= 2:
         start -= 1
-    while end < min(len(filled), last + slack) and filled[end] >= 2:
+    while end < min(len(counts), last + slack) and counts[end] >= 2:
         end += 1
     return start, end

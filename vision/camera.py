@@ -36,6 +36,9 @@ class Screen(Protocol):
     def size(self) -> tuple[int, int]:
         """Width and height of every grab."""
 
+    def keep_up(self) -> None:
+        """Called between frames, for checks that must not delay a grab."""
+
     def grab(self) -> Image | None:
         """The game as it looks now, or None while it is out of sight."""
 
@@ -62,6 +65,7 @@ class Camera:
 
     def next(self, until_s: float) -> Frame:
         """The next distinct frame, or an empty one if none has come by `until_s`."""
+        self._screen.keep_up()
         period_s = sorted(self._intervals_s)[len(self._intervals_s) // 4]
         due_s = self._latest_s + period_s
         pause_s = max(due_s - LEAD_S, self._latest_s + SHORTEST_FRAME_S) - self.clock.now()

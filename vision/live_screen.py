@@ -10,8 +10,8 @@ from vision.picture import Image, Rect
 from vision.selection import Target
 from vision.x11 import Desktop
 
-# Asking the X server about the window costs more than a grab, so it is done less often.
-RECHECK_S = 0.05
+# Asking the X server about the window costs several grabs.
+RECHECK_S = 0.04
 RAISE_LIMIT_S = 3.0
 COVER_POINTS = ((0.5, 0.5), (0.15, 0.15), (0.85, 0.15), (0.15, 0.75), (0.85, 0.75))
 
@@ -43,10 +43,12 @@ class LiveScreen:
                 raise UserError(f"The game's window {obstacle}, and try again.")
             time.sleep(RECHECK_S)
 
-    def grab(self) -> Image | None:
+    def keep_up(self) -> None:
         if time.perf_counter() - self._checked_s > RECHECK_S:
             self._in_sight = self._obstacle() is None
             self._checked_s = time.perf_counter()
+
+    def grab(self) -> Image | None:
         return np.asarray(self._capture.grab(self._place._asdict())) if self._in_sight else None
 
     def _obstacle(self) -> str | None:

@@ -1,6 +1,7 @@
 """Images, rectangles, and the few pixel operations that every detector shares."""
 
 import math
+import re
 from typing import Any, NamedTuple
 
 import cv2
@@ -84,10 +85,6 @@ def column_sums(mask: Image) -> NDArray[Any]:
 
 def runs(flags: NDArray[np.bool_], bridge: int = 0) -> list[tuple[int, int]]:
     """Half-open stretches of true flags, joined across holes of up to `bridge`."""
-    found: list[tuple[int, int]] = []
-    bounds = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    for start, end in zip(bounds[::2], bounds[1::2], strict=True):
-        if found and start - found[-1][1] <= bridge:
-            start = found.pop()[0]
-        found.append((start, end))
-    return found
+    # On arrays this short, NumPy's overhead is several times the work.
+    pattern = rb"\x01(?:\x00{0,%d}\x01)*" % bridge
+    return [match.span() for match in re.finditer(pattern, flags.tobytes())]

@@ -7,7 +7,6 @@ scenery and score text smear away. The gap is the break in that outline.
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from vision.picture import Image, column_sums, differs, row_sums, runs, vertical_edges
@@ -19,6 +18,8 @@ POST_HEIGHT = 0.18
 CAP_HEIGHT = 0.035
 CAP_OVERHANG = 0.035
 WIDEST_PIPE = 0.2
+# Looks closer together than this would show the same scenery behind the pipe.
+LOOK_SPACING = 0.005
 # Until the scroll is measured, in field heights a second.
 FASTEST_SCROLL = 2.0
 # An edge belongs to a pipe if it travels with it in this share of the looks.
@@ -26,6 +27,8 @@ PERSISTENCE = 0.42
 FEWEST_LOOKS, MOST_LOOKS = 4, 36
 # Pipes that have not moved for this long are forgotten.
 STANDSTILL_S = 0.25
+# Posts are averaged over about this long to find those that never move.
+STANDING_S = 0.7
 
 Posts = NDArray[np.float32]
 
@@ -38,17 +41,18 @@ def find_posts(image: Image) -> Posts:
 
 def measure_shift(before: Posts, now: Posts, most: int) -> int:
     """How far the posts moved left; 0 if they stood still, vanished or jumped."""
-    appeared = np.flatnonzero(now - before >= POST_HEIGHT)
-    if not len(appeared):
+    appeared = (now - before >= POST_HEIGHT).nonzero()[0].tolist()
+    if not appeared:
         return 0
-    origins = sliding_window_view(np.concatenate([before[1:], np.zeros(most, np.float32)]), most)
-    columns = np.flatnonzero(now >= POST_HEIGHT)
-    shift = int(np.minimum(origins[columns], now[columns, None]).sum(axis=0).argmax()) + 1
+    origins = np.zeros(len(now) + most - 1, np.float32)
+    origins[: len(now) - 1] = before[1:]
+    shift = int(np.correlate(origins, now * now).argmax()) + 1
     # Posts that have just entered the field have no origin.
-    inside = appeared[appeared + shift < len(now) - 1]
+    inside = [x + shift for x in appeared if x + shift < len(now) - 1]
     # A scaled or smoothed picture moves some edges a pixel more than others.
-    explained = origins[inside, max(0, shift - 2) : shift + 1].max(axis=1) >= POST_HEIGHT
-    return shift if len(inside) and explained.mean() >= 0.5 else 0
+    was_post = (before >= POST_HEIGHT).tobytes()
+    explained = sum(any(was_post[x - 1 : x + 2]) for x in inside)
+    return shift if inside and explained >= len(inside) / 2 else 0
 
 
 class Pipe:
@@ -58,6 +62,7 @@ class Pipe:
         self.number, self._width = number, width
         self._overhang = round(CAP_OVERHANG * rows)
         self.start = post - self._overhang
+        self._studied_at = post
         span = self._overhang + round(width + 3 if width else WIDEST_PIPE * rows)
         self._votes = np.zeros((rows, span), np.uint8)
         self._looks = np.zeros(span, np.uint8)
@@ -90,6 +95,9 @@ class Pipe:
         first, last = self.start, min(self.end, image.shape[1])
         if self._looks[-1] >= MOST_LOOKS or self._looks[0] == 255 or last - first < 2:
             return
+        if self._studied_at - first < LOOK_SPACING * len(image):
+            return
+        self._studied_at = first
         strip, seen = image[:, first:last], slice(0, last - first)
         changed = cv2.dilate(differs(strip, before[:, first:last]), np.ones((1, 2), np.uint8))
         self._votes[:, seen] += vertical_edges(strip) & changed
@@ -140,6 +148,9 @@ class PipeTracker:
         self._width, self._speed = width, speed
         self._pipes: list[Pipe] = []
         self._entered = 0
+        # The furthest right that a pipe has shown; beyond it may lie the margin of a page.
+        self._entrance = 0
+        self._standing: Posts = np.zeros(0, np.float32)
         # The latest picture in which the pipes moved or none was in view, its posts and its time.
         self._reference: tuple[Image, Posts, float] | None = None
         self._unstudied: tuple[Image, Posts] | None = None
@@ -155,11 +166,17 @@ class PipeTracker:
         speed = 1.5 * self._speed if self._speed else FASTEST_SCROLL * len(image)
         # A late frame can be followed at once by the next.
         most = min(round(speed * (time_s - before_s + 0.03)) + 2, len(posts) // 2)
-        shift = measure_shift(posts_before, posts, most)
+        if self._reference is None:
+            self._standing = np.zeros_like(posts)
+        # A frame round the field, or a tower in the scenery, would be matched with passing pipes.
+        free = self._standing < 0.7 * np.maximum(posts, posts_before)
+        moving = posts * free
+        shift = measure_shift(posts_before * free, moving, most)
+        self._standing += (posts - self._standing) * min((time_s - before_s) / STANDING_S, 0.1)
         self._unstudied = (before, posts_before) if shift else None
         if shift:
             for pipe in self._pipes:
-                pipe.move(shift, posts)
+                pipe.move(shift, moving)
             self._pipes = [pipe for pipe in self._pipes if pipe.end > 0]
             self._moved_s = time_s
         # Behind the bird, a pipe may already have left a field whose edge is not yet known.
@@ -178,10 +195,11 @@ class PipeTracker:
         # Something that never became a pipe must not hide the next one.
         self._pipes = [p for p in self._pipes if p.gap or p.start >= self._clear_from]
         for post in np.flatnonzero(posts - posts_before >= POST_HEIGHT).tolist():
+            self._entrance = max(self._entrance, post + 2)
             free_from = max(self._pipes[-1].end + 2 if self._pipes else 0, self._clear_from)
             if post - CAP_OVERHANG * len(image) > free_from:
                 self._entered += 1
                 self._pipes.append(Pipe(self._entered, post, len(image), self._width))
         for pipe in self._pipes:
             if pipe.start >= self._clear_from:
-                pipe.study(image, before, self._smallest_gap)
+                pipe.study(image[:, : self._entrance], before, self._smallest_gap)
