@@ -105,7 +105,7 @@ class Learner:
             changes["hitbox"] = box
         if flaps := fit_flaps(self._trace, old.frame_s, layout.bird_height_px):
             changes |= _flap_corrections(old, flaps)
-        if pipes := fit_pipes(self._trace, layout.field_px.right - layout.bird_x_px):
+        if pipes := fit_pipes(self._trace, layout.bird_x_px, layout.field_px.right):
             changes |= _pipe_corrections(old, pipes)
         if not changes:
             return

@@ -23,7 +23,7 @@ ADVICE = "Move it away, and the table will be solved afresh"
 class Memory(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
-    format: Literal[1] = 1
+    format: Literal[1]
     # The profile's physics when learning began, and what play has corrected them to.
     calibrated: Physics
     physics: Physics
@@ -42,7 +42,7 @@ class Model:
     @classmethod
     def solved(cls, profile: Profile) -> "Model":
         return cls(
-            Memory(calibrated=profile.physics, physics=profile.physics),
+            Memory(format=1, calibrated=profile.physics, physics=profile.physics),
             solve(profile.physics, profile.controls.hold_s),
             np.zeros(hitbox.SHAPE, np.float32),
         )

@@ -21,6 +21,8 @@ from vision.tracker import Tracker
 RESTART_LIMIT_S = 30.0
 # A picture frozen for this long may be a death that shows no sign.
 FROZEN_LIMIT_S = 1.5
+# A life begun this close to the end of the run would be over before it was recognised.
+LAST_CALL_S = 0.5
 
 # Called after each frame has been acted on, with the input that was sent, if any.
 Watcher = Callable[[Frame, Scene, Control | None], None]
@@ -64,7 +66,9 @@ def play(
             flapped = decision.flap and rig.press(controls.flap, controls.hold_s)
             acted_s = rig.now()
 
-            sent = reviver.advance(frame, scene) or (controls.flap if flapped else None)
+            sent = controls.flap if flapped else None
+            if acted_s - outcome.started_s < duration_s - LAST_CALL_S:
+                sent = reviver.advance(frame, scene) or sent
             if sent is controls.flap:
                 agent.pressed(scene)
             tracker.study()

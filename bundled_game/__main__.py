@@ -1,6 +1,7 @@
 """The game's command line."""
 
 import os
+import sys
 from typing import Annotated
 
 import typer
@@ -21,14 +22,17 @@ def main(
 ) -> None:
     """Play the bundled game. Space, Up, W or a click flaps; Escape quits."""
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+    if sys.platform == "linux":
+        # Left to choose with no display about, SDL would draw where nobody can see.
+        os.environ.setdefault("SDL_VIDEODRIVER", "x11")
     import pygame
 
     from bundled_game import painter, window
 
-    pygame.display.init()
-    # Finding no display, SDL falls back to drawing where nobody can see.
-    if pygame.display.get_driver() == "offscreen":
-        raise SystemExit("There is no display to open the game on. Run it from a desktop.")
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        sys.exit(f"There is no display to open the game on ({error}). Run it from a desktop.")
     window.play(World(Rules(gap=gap), seed), painter.Painter(THEMES[theme], scale), fps)
 
 

@@ -211,14 +211,17 @@ class PipeFit:
     spread: float
 
 
-def fit_pipes(trace: Trace, field_width: float) -> PipeFit | None:
+def fit_pipes(trace: Trace, bird_x: float, field_right: float) -> PipeFit | None:
     """None until two pipes have each been followed for a good way."""
     sightings: dict[int, list[tuple[int, Gap]]] = defaultdict(list)
     for scene in trace.scenes:
         for gap in scene.gaps:
-            sightings[gap.number].append((scene.tick, gap))
+            # Behind the bird, a pipe may be out of the field and placed by guesswork.
+            if gap.right > bird_x:
+                sightings[gap.number].append((scene.tick, gap))
+    view = field_right - bird_x
     tracks = [track for _, track in sorted(sightings.items()) if len(track) >= 3]
-    long_tracks = [t for t in tracks if t[0][1].left - t[-1][1].left > 0.3 * field_width]
+    long_tracks = [t for t in tracks if t[0][1].left - t[-1][1].left > 0.3 * view]
     if len(long_tracks) < 2:
         return None
     # Pairs of frames misread the speed; position against time over a whole track does not.
@@ -243,7 +246,7 @@ def fit_pipes(trace: Trace, field_width: float) -> PipeFit | None:
         # If no life saw a second pipe, they are at least as far apart as the bird can see.
         spacing=estimate(spacings, 0.1 * float(np.median(spacings)))
         if spacings
-        else Estimate(field_width, field_width / 2, 0),
+        else Estimate(view, view / 2, 0),
         highest_top=min(gap.top for gap in gaps),
         lowest_bottom=max(gap.bottom for gap in gaps),
         middle=(min(middles) + max(middles)) / 2,

@@ -109,7 +109,12 @@ class _Attempt:
         """How far the supposed bird has moved lately, in its own heights."""
         since_s = self._rig.now() - period_s
         ys = [s.bird.y for s in self._trace.scenes if s.bird and s.time_s > since_s]
-        return float(np.ptp(ys)) / self._look.bird_height if ys and self._look else 0.0
+        if not ys or not self._look:
+            return 0.0
+        heights = np.array(ys) / self._look.bird_height
+        # A leap from one thing to another is not flight.
+        paths = np.split(heights, np.flatnonzero(np.abs(np.diff(heights)) > 1) + 1)
+        return max(float(np.ptp(path)) for path in paths)
 
     def _nudge_s(self, scene: Scene | None) -> float:
         """Press sooner when the bird is low and later when it is high, to keep it in view."""

@@ -65,6 +65,7 @@ def calibrate(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None])
     bottom = min(round(floor + look.bird_height), look.field.bottom)
     physics, uncertainty = _physics(trial, look, flaps, pipes)
     profile = Profile(
+        format=1,
         window=window,
         layout=Layout(
             field_px=field._replace(height=bottom - field.top),
@@ -91,7 +92,7 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeF
         review_s = rig.now() + REVIEW_S
         trial.fly(lambda: rig.now() > review_s)  # noqa: B023 (called within the iteration)
         flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height)
-        pipes = fit_pipes(trial.trace, look.field.right - look.bird_x)
+        pipes = fit_pipes(trial.trace, look.bird_x, look.field.right)
         if flaps and flaps.answered >= FLAPS_WANTED and pipes:
             enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
             if enough or elapsed_s > PIPES_SOFT_LIMIT_S:

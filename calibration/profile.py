@@ -102,7 +102,7 @@ def opening_climb(flight: tuple[float, ...]) -> tuple[float, ...]:
 
 
 class Profile(Section):
-    format: Literal[1] = 1
+    format: Literal[1]
     window: WindowIdentity
     layout: Layout
     controls: Controls

@@ -29,7 +29,7 @@ HEADING = "# What flappybot measured. Lengths are window pixels; y grows downwar
 
 
 class LastUsed(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1]
     profile: str
 
 
@@ -127,7 +127,7 @@ class ProfileFolder:
 
     def mark_used(self) -> None:
         with replacing(home() / "last-used.json") as file:
-            file.write(LastUsed(profile=self.name).model_dump_json().encode())
+            file.write(LastUsed(format=1, profile=self.name).model_dump_json().encode())
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -94,10 +94,10 @@ class Life:
             self._scrolled_s = time_s
             self._count(now, gaps)
 
-    def contact(self, time_s: float) -> tuple[int, int] | None:
-        """If the bird is dead by now, the first and last tick at which it can have been hit."""
+    def contact(self, time_s: float) -> tuple[Mark, Mark] | None:
+        """If the bird is dead by now, the first and last moment at which it can have been hit."""
         if self._halted and time_s - self._unhalted.time_s > PIPES_HALTED_S:
-            return self._unhalted.tick, self._unhalted.tick
+            return self._unhalted, self._unhalted
         height = self._look.bird_height
         scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
         plunging = self._moved.y > self._flapped.y + 3 * height
@@ -109,9 +109,9 @@ class Life:
         else:
             patience_s = BIRD_RESTING_IN_SCROLL_S if scrolling else BIRD_RESTING_S
         if time_s - self._moved.time_s > patience_s:
-            return min(self._flapped.tick, self._moved.tick), self._moved.tick
+            return min(self._flapped, self._moved), self._moved
         if not scrolling and time_s - self._sank.time_s > max(patience_s, BIRD_FLOATING_S):
-            return self._flapped.tick, self._sank.tick
+            return self._flapped, self._sank
         return None
 
     def _count(self, now: Mark, gaps: tuple[Gap, ...]) -> None:
@@ -174,8 +174,9 @@ class Lives:
         contact = self._life and self._life.contact(time_s)
         if not self._life or not contact:
             return None
-        died = time_s - self._hidden_s > AFTERMATH_S
-        self._last_score = sum(tick < contact[1] for tick in self._life.passed.values())
+        earliest, latest = contact
+        died = latest.time_s - self._hidden_s > AFTERMATH_S
+        self._last_score = sum(tick < latest.tick for tick in self._life.passed.values())
         self._between_lives = Phase.DEAD if died else Phase.WAITING
         self._life, self._lowest_y = None, -math.inf
-        return Ending(self._last_score, died, *contact)
+        return Ending(self._last_score, died, earliest.tick, latest.tick)

@@ -36,7 +36,8 @@ Posts = NDArray[np.float32]
 def find_posts(image: Image) -> Posts:
     """For each column, the share of its height that is a tall edge."""
     edges = vertical_edges(image[:: max(1, len(image) // SAMPLED_ROWS)])
-    return (column_sums(edges[:-2] & edges[1:-1] & edges[2:]) / len(edges)).astype(np.float32)
+    tall = edges[:-2] & edges[1:-1] & edges[2:]
+    return np.asarray(column_sums(tall) / len(edges), np.float32)
 
 
 def measure_shift(before: Posts, now: Posts, most: int) -> int:

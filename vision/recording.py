@@ -23,7 +23,7 @@ ADVICE = "Give a folder made by `flappybot record` or `flappybot run --record`"
 
 
 class Header(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1]
     size_px: tuple[int, int]
 
 
@@ -48,7 +48,7 @@ class Recorder:
         require_unused(folder)
         self._video = VideoFile(folder / VIDEO_NAME, size, NOMINAL_FPS)
         self._log = (folder / LOG_NAME).open("w", buffering=1)
-        print(Header(size_px=size).model_dump_json(), file=self._log)
+        print(Header(format=1, size_px=size).model_dump_json(), file=self._log)
         self._encoder = ThreadPoolExecutor(1)
         self._room = threading.Semaphore(BACKLOG_BYTES // (4 * size[0] * size[1]))
         self._failure: BaseException | None = None

@@ -23,7 +23,7 @@ def read_versioned(
         return kind.model_validate(content)
     except ValidationError as error:
         faults = {".".join(map(str, fault["loc"])): fault["msg"] for fault in error.errors()}
-        if "format" in faults:
+        if faults.get("format", "").startswith("Input should be"):
             raise UserError(
                 f"{path} is in a format that this release does not know. Upgrade flappybot."
             ) from error

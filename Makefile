@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test install
+
+demo: install
+	$(BIN)/flappybot demo
+
+install:
+	@PYTHON=$(PYTHON) scripts/system-packages play
+	@$(MAKE) --no-print-directory .venv/installed
+
+test:
+	@PYTHON=$(PYTHON) scripts/system-packages test
+	@$(MAKE) --no-print-directory .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+# The live tests play this third-party clone. Its own dependencies would replace pygame-ce.
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-deps flappy-bird-gym==0.3.0
+	touch $@

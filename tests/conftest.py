@@ -1,0 +1,43 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from benchmarks.virtual import calibrate_on
+from benchmarks.workbench import Setup, Workbench
+
+hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Keeps every test away from the user's data and desktop."""
+    monkeypatch.setenv("FLAPPYBOT_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def profile():
+    """The classic game, calibrated on the virtual clock."""
+    return calibrate_on(Workbench(Setup()))
+
+
+@pytest.fixture
+def flappybot():
+    def run(*arguments):
+        return subprocess.run(
+            [sys.executable, "-m", "bot", *map(str, arguments)],
+            env=os.environ | {"COLUMNS": "200"},
+            cwd=Path(__file__).parent.parent,
+            capture_output=True,
+            text=True,
+            timeout=200,
+        )
+
+    return run

@@ -1,0 +1,51 @@
+"""Deaths of kinds that the bundled game does not show, from made-up sightings."""
+
+import pytest
+
+from vision.lives import Lives
+from vision.picture import Rect
+from vision.scene import Bird, Gap, Look, Phase
+
+LOOK = Look(Rect(0, 0, 288, 430), 1 / 30, 74, 34, 24, climb=(-9, -17, -24, -30))
+ARC = [200 + sum(range(-9, k - 9)) for k in range(19)]
+FALL = list(range(200, 400, 10))
+BOB = [200 + 4 * abs(k % 16 - 8) for k in range(90)]
+
+
+def watch(heights, shift=None, gap=None):
+    lives, endings = Lives(LOOK), []
+    for tick, y in enumerate(heights):
+        bird = None if y is None else Bird(74, y, 34, 24)
+        gaps = (Gap(1, 150 - 4 * tick, 202 - 4 * tick, *gap),) if gap else ()
+        if ending := lives.see(tick / 30, tick, bird, gaps, shift):
+            endings.append(ending)
+    return lives, endings
+
+
+def test_a_bird_bobbing_in_a_menu_is_not_playing():
+    assert watch(BOB, shift=4)[0].phase is Phase.WAITING
+
+
+@pytest.mark.parametrize("after", [390, None], ids=["lies still", "vanishes"])
+def test_a_death_with_the_pipes_still_scrolling_is_dated_back(after):
+    lives, (ending,) = watch(ARC * 2 + FALL + [after] * 40, shift=4)
+    assert lives.phase is Phase.DEAD
+    # From the climb of the last flap, which began at tick 19, to the end of the fall.
+    assert 19 < ending.earliest_tick < 28
+    assert ending.latest_tick == 57
+
+
+def test_a_silent_return_to_the_menu_is_a_death():
+    _, (ending,) = watch(ARC + FALL + BOB)
+    assert (ending.died, ending.latest_tick) == (True, 38)
+
+
+def test_a_bird_above_the_window_is_still_alive():
+    climb = [y - 45 * flap for flap in range(4) for y in ARC[:9]]
+    lives, endings = watch(climb + [None] * 45 + FALL, shift=4)
+    assert (lives.phase, endings) == (Phase.PLAYING, [])
+
+
+@pytest.mark.parametrize(("gap", "score"), [((130, 230), 1), ((250, 350), 0)])
+def test_only_a_pipe_flown_through_counts(gap, score):
+    assert watch(ARC * 3, shift=4, gap=gap)[0].score == score

@@ -1,0 +1,156 @@
+"""Play and learning on the virtual clock, scored by the referee."""
+
+from itertools import groupby
+
+import numpy as np
+import pytest
+
+from benchmarks.accuracy import compare
+from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.workbench import Setup, Workbench
+from bot.model import Model
+from bot.play import play
+from bot.q_agent import QAgent
+from bundled_game.painter import Painter
+from bundled_game.themes import THEMES, ThemeName
+from bundled_game.world import Rules
+from vision.scene import Phase
+
+
+def edited(profile, **physics):
+    return profile.model_copy(update={"physics": profile.physics.model_copy(update=physics)})
+
+
+def assert_counts_agree(run):
+    assert (run.outcome.tally.scores, run.outcome.tally.deaths) == (run.scores, run.deaths)
+
+
+def test_it_flies_through_wide_score_text_and_skin_changes(profile):
+    bench, scenes = Workbench(Setup(seed=5)), []
+    painters = [Painter(theme, 1) for theme in THEMES.values()]
+
+    def meddle(frame, scene, sent):
+        scenes.append(scene)
+        bench.painter = painters[int(frame.time_s / 7) % 3]
+        if bench.world.score == 1:
+            bench.world.score = 1001
+
+    run = play_on(bench, profile, Model.solved(profile), 60, watchers=(meddle,))
+    assert (run.deaths, run.scores) == (0, [1000 + run.outcome.tally.scores[0]])
+    assert run.scores[0] >= 1046
+    errors = compare(scenes, bench.truths, 288)
+    assert np.percentile(errors.bird, 99) <= 2
+    assert np.percentile(errors.gap, 99) <= 2
+
+
+def test_it_survives_jitter_and_dropped_frames():
+    bench = Workbench(Setup(theme=ThemeName.NIGHT, delay_s=0.04, jitter_s=0.03, dropped=0.02))
+    profile = calibrate_on(bench)
+    run = play_on(bench, profile, Model.solved(profile), 60, train=True)
+    assert max(run.scores) >= 45
+    assert_counts_agree(run)
+
+
+def test_the_workbench_is_deterministic(profile):
+    def truths():
+        bench = Workbench(Setup(seed=2, jitter_s=0.03, dropped=0.05))
+        play_on(bench, profile, Model.solved(profile), 8, train=True)
+        return bench.truths
+
+    assert truths() == truths()
+
+
+@pytest.mark.parametrize(
+    ("rules", "side", "reach"),
+    [
+        (Rules(gap=130, reach_up=45), "up_px", 45),
+        (Rules(gap=130, reach_down=45), "down_px", 45),
+        (Rules(spacing=200, reach_front=60), "front_px", 60),
+        (Rules(spacing=200, reach_back=60), "back_px", 60),
+    ],
+)
+def test_training_finds_a_hidden_hitbox(rules, side, reach):
+    bench = Workbench(Setup(rules))
+    profile = calibrate_on(bench)
+    model = Model.solved(profile)
+    before = model.table.q.copy()
+    untrained = play_on(bench, profile, model, 30)
+    assert untrained.deaths >= 4
+    assert_counts_agree(untrained)
+    assert np.array_equal(model.table.q, before)
+
+    bench.sleep(3)
+    trained = play_on(bench, profile, model, 100, train=True)
+    assert trained.deaths <= 5
+    assert max(trained.scores) >= 30
+    assert model.memory.deaths == trained.deaths
+    assert getattr(model.memory.physics.hitbox, side) == pytest.approx(reach, abs=9)
+
+
+@pytest.mark.parametrize(("true_s", "planted_s", "frames"), [(0.002, 0.15, 1), (0.11, 0.0, 4)])
+def test_training_corrects_a_wrong_delay(profile, true_s, planted_s, frames):
+    bench, wrong = Workbench(Setup(delay_s=true_s)), edited(profile, delay_s=planted_s)
+    model = Model.solved(wrong)
+    assert play_on(bench, wrong, model, 30).deaths >= 4
+    bench.sleep(3)
+    trained = play_on(bench, wrong, model, 60, train=True)
+    assert trained.deaths <= 4
+    assert max(trained.scores) >= 25
+    assert model.memory.physics.delay_frames == frames
+
+
+def test_training_corrects_wrong_physics_and_learns_every_transition(profile):
+    weak = tuple(0.85 * drop for drop in profile.physics.flight_px)
+    wrong = edited(profile, flight_px=weak, gap_px=110, spacing_px=170)
+    model = Model.solved(wrong)
+    run = play_on(Workbench(Setup()), wrong, model, 45, train=True)
+    physics = model.memory.physics
+    assert (min(physics.flight_px), physics.gap_px, physics.spacing_px) == pytest.approx(
+        (-45, 100, 148), abs=1.5
+    )
+    # Only the last three seconds are still unconfirmed.
+    assert model.memory.updates >= len(run.outcome.reactions_s) - 100
+
+
+def test_a_stalled_game_is_not_a_death(profile):
+    bench, phases = Workbench(Setup()), []
+
+    def stall(frame, scene, sent):
+        phases.append(scene.phase)
+        bench.stalled = 6 < frame.time_s < 7.2 or 9 < frame.time_s < 9.3
+
+    run = play_on(bench, profile, Model.solved(profile), 15, watchers=(stall,))
+    assert run.deaths == 0
+    assert_counts_agree(run)
+    expected = [Phase.WAITING, Phase.PLAYING, Phase.SIGHT_LOST, Phase.PLAYING]
+    assert [phase for phase, _ in groupby(phases)] == expected
+
+
+def test_a_life_lost_out_of_sight_is_not_learned_as_a_death(profile):
+    bench, model = Workbench(Setup()), Model.solved(profile)
+
+    def cover(frame, scene, sent):
+        bench.hidden = 6 < frame.time_s < 9
+
+    run = play_on(bench, profile, model, 20, train=True, watchers=(cover,))
+    assert run.deaths == 1
+    assert (run.outcome.tally.deaths, model.memory.deaths) == (0, 0)
+    assert run.outcome.tally.scores[-1] == run.scores[-1] > 3
+
+
+def test_episodes_end_the_run_without_starting_another_life(profile):
+    bench = Workbench(Setup(Rules(reach_up=45)))
+    outcome = play(
+        bench.rig(), profile, QAgent(Model.solved(profile).table, profile.layout), episodes=3
+    )
+    bench.sleep(1)
+    assert (len(outcome.tally.scores), outcome.tally.deaths) == (3, 3)
+    assert not bench.truths[-1].alive
+
+
+def test_a_game_that_will_not_restart_ends_the_run_with_advice(profile):
+    bench = Workbench(Setup())
+    bench.stalled = True
+    outcome = play_on(bench, profile, Model.solved(profile), 100).outcome
+    assert "flappybot calibrate" in str(outcome.failure)
+    assert bench.now() < 35

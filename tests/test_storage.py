@@ -1,0 +1,129 @@
+import math
+
+import numpy as np
+import pytest
+
+from bot.model import Model
+from bot.q_learning import Step
+from bot.table import Situation
+from calibration.procedure import Calibration
+from calibration.store import PROFILE_NAME, ProfileFolder, read_profile, write_profile
+from vision.camera import Frame
+from vision.errors import UserError
+from vision.recording import LOG_NAME, Recorder, Recording
+from vision.stored import replacing
+
+
+def calibration(profile, **window):
+    identity = profile.window.model_copy(update=window)
+    return Calibration(
+        profile.model_copy(update={"window": identity}), np.zeros((4, 4, 3), np.uint8)
+    )
+
+
+def test_a_profile_reads_the_same_as_windows_saves_it(profile, tmp_path):
+    path = tmp_path / PROFILE_NAME
+    write_profile(profile, path)
+    assert read_profile(path) == profile
+    text = path.read_text().replace("gap_px = 100.0", "gap_px = 100")
+    path.write_text(text, "utf-8-sig", newline="\r\n")
+    assert read_profile(path) == profile
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format = 1", "format = 2", "Upgrade flappybot"),
+        ("format = 1", "", "format"),
+        ("delay_s =", "dealy_s =", "physics.dealy_s"),
+        ('flap = "space"', 'flap = "delete"', "controls.flap"),
+        ("floor_px = 404.0", "floor_px = 900", "floor_px must lie inside"),
+        ("[layout]", "[layout", "not valid TOML"),
+    ],
+)
+def test_a_faulty_profile_is_explained(profile, tmp_path, old, new, message):
+    path = tmp_path / PROFILE_NAME
+    write_profile(profile, path)
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(UserError, match=message) as caught:
+        read_profile(path)
+    assert str(path) in str(caught.value)
+
+
+def test_games_that_share_a_title_keep_their_own_profiles(profile, home):
+    games = [calibration(profile, title="../Flappy [1]", application=app) for app in "ab"]
+    for game in games:
+        ProfileFolder.for_window(game.profile.window).save(game)
+    folders = [ProfileFolder.for_window(game.profile.window) for game in games]
+    assert [folder.path for folder in folders] == [
+        home / "profiles" / name for name in ("flappy-1", "flappy-1-2")
+    ]
+    assert [folder.load() for folder in folders] == [game.profile for game in games]
+
+
+def test_recalibrating_keeps_what_was_there(profile):
+    folder = ProfileFolder.named("game")
+    folder.save(calibration(profile, title="old"))
+    (folder.path / "q-table.npz").write_text("learned")
+    folder.save(calibration(profile, title="new"))
+    (shelf,) = (folder.path / "earlier").iterdir()
+    assert (folder.load().window.title, read_profile(shelf / PROFILE_NAME).window.title) == (
+        "new",
+        "old",
+    )
+    assert (shelf / "q-table.npz").read_text() == "learned"
+    assert not (folder.path / "q-table.npz").exists()
+
+
+def test_a_profile_serves_one_run_at_a_time():
+    folder = ProfileFolder.named("game")
+    with folder.locked(), pytest.raises(UserError, match="Another flappybot"), folder.locked():
+        pass
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path):
+    path = tmp_path / "kept"
+    path.write_text("old")
+    with pytest.raises(OSError, match="full"), replacing(path) as file:
+        file.write(b"half")
+        raise OSError("full")
+    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
+
+
+def test_a_model_comes_back_whole_and_damage_is_explained(profile, tmp_path):
+    model, path = Model.solved(profile), tmp_path / "q-table.npz"
+    model.memory.fatal_flights = [[Step(3, Situation(1.0, 2.0, 3, math.nan), True)]]
+    model.hitbox_evidence[0] = -3
+    model.save(path)
+    loaded = Model.load(path)
+    assert repr(loaded.memory) == repr(model.memory)
+    assert np.array_equal(loaded.table.q, model.table.q)
+    assert np.array_equal(loaded.hitbox_evidence, model.hitbox_evidence)
+    for damaged in (path.read_bytes()[:5000], b"", b"not a model"):
+        path.write_bytes(damaged)
+        with pytest.raises(UserError, match="damaged"):
+            Model.load(path)
+
+
+def test_a_recording_is_lossless_at_an_odd_size_and_survives_a_cut(tmp_path):
+    images = np.random.default_rng(0).integers(0, 256, (3, 67, 91, 4), np.uint8)
+    frames = [
+        Frame(0.1, images[0]),
+        Frame(0.15, hidden=True),
+        Frame(0.17, images[1]),
+        Frame(1, images[2]),
+    ]
+    with Recorder(tmp_path / "rec", (91, 67)) as recorder:
+        for frame, press in zip(frames, (None, None, "space", None), strict=True):
+            recorder.add(frame, press)
+    recording = Recording(tmp_path / "rec")
+    back = list(recording.frames())
+    assert [(f.time_s, f.hidden) for f in back] == [(f.time_s, f.hidden) for f in frames]
+    assert np.array_equal([f.image[..., :3] for f in back if f.image is not None], images[..., :3])
+    assert [event.press for event in recording.events] == [None, None, "space", None]
+
+    log = tmp_path / "rec" / LOG_NAME
+    log.write_bytes(log.read_bytes()[:-5])
+    assert len(list(Recording(tmp_path / "rec").frames())) == 3
+    with pytest.raises(UserError, match="already exists"):
+        Recorder(tmp_path / "rec", (91, 67))
