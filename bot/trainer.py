@@ -65,10 +65,9 @@ class BackgroundTrainer:
 
     def note(self, moment: Moment) -> Table | None:
         self._batch.append(moment)
-        if len(self._batch) < BATCH and not moment.scene.ending:
-            return None
-        self._moments.put(self._batch)
-        self._batch = []
+        if len(self._batch) >= BATCH or moment.scene.ending:
+            self._moments.put(self._batch)
+            self._batch = []
         table = None
         while self._news.poll():
             table = self._receive()

@@ -232,7 +232,7 @@ def fit_pipes(trace: Trace, bird_x: float, field_right: float) -> PipeFit | None
     scroll = estimate(speeds, 0.05 * float(np.median(speeds)))
     spacings = []
     for near, far in pairwise(tracks):
-        (near_tick, near_gap), (far_tick, far_gap) = near[-1], far[0]
+        (near_tick, near_gap), (far_tick, far_gap) = near[-1], far[-1]
         spacing = far_gap.left - near_gap.left + scroll.value * (far_tick - near_tick)
         if spacing > near_gap.right - near_gap.left and _one_life(trace, near_tick, far_tick):
             spacings.append(spacing)

@@ -19,7 +19,7 @@ PIPES_WANTED, FLAPS_WANTED = 6, 10
 # After the first limit, fewer pipes will do; after the second, the stage fails.
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 25.0, 45.0
 REVIEW_S = 1.0
-LONGEST_FALL_S = 10.0
+LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
 
 
 @dataclass(frozen=True)
@@ -45,15 +45,7 @@ def calibrate(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None])
 
     # The longest fall there is room for gives the end of the flight curve as well as the floor.
     trial.enter(Stage.FLOOR)
-    until_s = rig.now() + 2
-
-    def high_enough() -> bool:
-        bird = trial.scene.bird
-        return rig.now() > until_s or bool(
-            bird and bird.y < pipes.highest_top + pipes.gap.value / 2
-        )
-
-    trial.fly(high_enough, pipes.highest_top)
+    trial.fly(LONGEST_CLIMB_S, up_to=pipes.highest_top)
     _die(trial, Stage.FLOOR)
 
     look = with_measured_bird(finding.look, trial.trace)
@@ -89,8 +81,7 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeF
     while (elapsed_s := rig.now() - started_s) < PIPES_LIMIT_S:
         if trial.scene.phase is not Phase.PLAYING:
             trial.take_off()
-        review_s = rig.now() + REVIEW_S
-        trial.fly(lambda: rig.now() > review_s)  # noqa: B023 (called within the iteration)
+        trial.fly(REVIEW_S)
         flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height)
         pipes = fit_pipes(trial.trace, look.bird_x, look.field.right)
         if flaps and flaps.answered >= FLAPS_WANTED and pipes:

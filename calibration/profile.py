@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
 from calibration.rig import Control
 from vision.picture import Rect
@@ -10,6 +10,7 @@ from vision.scene import Look
 
 Length = Annotated[float, Field(gt=0, le=10_000)]
 Offset = Annotated[float, Field(ge=-10_000, le=10_000)]
+Area = Annotated[Rect, PlainSerializer(Rect._asdict)]
 
 
 class Section(BaseModel):
@@ -22,14 +23,14 @@ class WindowIdentity(Section):
     application: str
     size_px: tuple[int, int]
     # The part of the window that is captured. Other positions are counted from its corner.
-    region_px: Rect
+    region_px: Area
 
     def is_same_window(self, other: Self) -> bool:
         return self.model_copy(update={"region_px": other.region_px}) == other
 
 
 class Layout(Section):
-    field_px: Rect
+    field_px: Area
     bird_x_px: Length
     bird_width_px: Length
     bird_height_px: Length

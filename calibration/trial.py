@@ -62,26 +62,27 @@ class TrialFlights:
             "Games that restart only by a button elsewhere are not supported",
         )
 
-    def fly(self, until: Callable[[], bool], height: float | None = None) -> None:
-        """Aim at the gaps, or hover at `height`, until the condition holds or the life ends."""
+    def fly(self, longest_s: float, up_to: float | None = None) -> None:
+        """Aim at the gaps, or climb to within a flap of `up_to`. Stops early if the life ends."""
         fit, look = self._finding.fit, self._look
-        lead_frames = fit.delay_s.value / look.frame_s
-        rise = -min(fit.flight)
-        aim = height or self._aim
-        while not until() and (scene := self.advance()).phase is Phase.PLAYING:
+        lead_frames, rise = fit.delay_s.value / look.frame_s, -min(fit.flight)
+        showing_s = fit.delay_s.value + len(look.climb) * look.frame_s
+        until_s = self._rig.now() + longest_s
+        while self._rig.now() < until_s and (scene := self.advance()).phase is Phase.PLAYING:
             if not scene.fresh or not scene.bird:
                 continue
             ahead = [gap for gap in scene.gaps if gap.right > look.bird_x - look.bird_width / 2]
-            if ahead and height is None:
-                aim = self._aim = ahead[0].middle
+            if up_to is not None:
+                self._aim = up_to
+                if scene.bird.y < up_to + rise:
+                    return
+            elif ahead:
+                self._aim = ahead[0].middle
+            if scene.time_s - self._pressed_s <= showing_s:
+                if self._speed < 0.5 * look.climb[-1] / len(look.climb):
+                    self._unanswered = 0
             # A flap from this line centres the arc on the aim.
-            low = scene.bird.y + lead_frames * self._speed > aim + rise / 2
-            shown = (
-                scene.time_s - self._pressed_s > fit.delay_s.value + len(look.climb) * look.frame_s
-            )
-            if not shown and self._speed < 0.5 * look.climb[-1] / len(look.climb):
-                self._unanswered = 0
-            if low and shown:
+            elif scene.bird.y + lead_frames * self._speed > self._aim + rise / 2:
                 self._flap()
 
     def _flap(self) -> None:

@@ -5,6 +5,8 @@ moving edges around it in its own coordinates, where its outline adds up over ma
 scenery and score text smear away. The gap is the break in that outline.
 """
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +20,13 @@ POST_HEIGHT = 0.18
 CAP_HEIGHT = 0.035
 CAP_OVERHANG = 0.035
 WIDEST_PIPE = 0.2
-# Looks closer together than this would show the same scenery behind the pipe.
-LOOK_SPACING = 0.005
 # Until the scroll is measured, in field heights a second.
 FASTEST_SCROLL = 2.0
 # An edge belongs to a pipe if it travels with it in this share of the looks.
 PERSISTENCE = 0.42
 FEWEST_LOOKS, MOST_LOOKS = 4, 36
+# Pixels of travel between looks, so that every edge of the pipe has moved.
+LOOK_SPACING = 2
 # Pipes that have not moved for this long are forgotten.
 STANDSTILL_S = 0.25
 # Posts are averaged over about this long to find those that never move.
@@ -63,7 +65,6 @@ class Pipe:
         self.number, self._width = number, width
         self._overhang = round(CAP_OVERHANG * rows)
         self.start = post - self._overhang
-        self._studied_at = post
         span = self._overhang + round(width + 3 if width else WIDEST_PIPE * rows)
         self._votes = np.zeros((rows, span), np.uint8)
         self._looks = np.zeros(span, np.uint8)
@@ -96,9 +97,6 @@ class Pipe:
         first, last = self.start, min(self.end, image.shape[1])
         if self._looks[-1] >= MOST_LOOKS or self._looks[0] == 255 or last - first < 2:
             return
-        if self._studied_at - first < LOOK_SPACING * len(image):
-            return
-        self._studied_at = first
         strip, seen = image[:, first:last], slice(0, last - first)
         changed = cv2.dilate(differs(strip, before[:, first:last]), np.ones((1, 2), np.uint8))
         self._votes[:, seen] += vertical_edges(strip) & changed
@@ -135,9 +133,16 @@ class Pipe:
         return left, right, top, bottom
 
 
+class View(NamedTuple):
+    image: Image
+    posts: Posts
+    time_s: float
+
+
 class PipeTracker:
     def __init__(
         self,
+        columns: int,
         bird_column: tuple[int, int],
         smallest_gap: float,
         width: float | None,
@@ -145,16 +150,18 @@ class PipeTracker:
     ) -> None:
         # Pipes are measured to the right of the bird, where it is not in the way.
         self._bird_left, self._clear_from = bird_column
-        self._smallest_gap, self._moved_s = smallest_gap, 0.0
-        self._width, self._speed = width, speed
+        self._smallest_gap, self._width, self._speed = smallest_gap, width, speed
         self._pipes: list[Pipe] = []
         self._entered = 0
         # The furthest right that a pipe has shown; beyond it may lie the margin of a page.
         self._entrance = 0
-        self._standing: Posts = np.zeros(0, np.float32)
-        # The latest picture in which the pipes moved or none was in view, its posts and its time.
-        self._reference: tuple[Image, Posts, float] | None = None
-        self._unstudied: tuple[Image, Posts] | None = None
+        self._standing: Posts = np.zeros(columns, np.float32)
+        self._moved_s = 0.0
+        # The latest view in which the pipes moved or none was due.
+        self._latest: View | None = None
+        # The view from which they have travelled since they were last studied.
+        self._studied: View | None = None
+        self._unstudied_travel = 0
 
     @property
     def gaps(self) -> list[Gap]:
@@ -162,45 +169,46 @@ class PipeTracker:
 
     def follow(self, image: Image, time_s: float) -> int | None:
         """Move the pipes on. Returns the scroll, or None if no pipe was there to show it."""
-        posts = find_posts(image)
-        before, posts_before, before_s = self._reference or (image, posts, time_s)
+        now = View(image, find_posts(image), time_s)
+        before = self._latest or now
+        elapsed_s = time_s - before.time_s
         speed = 1.5 * self._speed if self._speed else FASTEST_SCROLL * len(image)
         # A late frame can be followed at once by the next.
-        most = min(round(speed * (time_s - before_s + 0.03)) + 2, len(posts) // 2)
-        if self._reference is None:
-            self._standing = np.zeros_like(posts)
+        most = min(round(speed * (elapsed_s + 0.03)) + 2, len(now.posts) // 2)
         # A frame round the field, or a tower in the scenery, would be matched with passing pipes.
-        free = self._standing < 0.7 * np.maximum(posts, posts_before)
-        moving = posts * free
-        shift = measure_shift(posts_before * free, moving, most)
-        self._standing += (posts - self._standing) * min((time_s - before_s) / STANDING_S, 0.1)
-        self._unstudied = (before, posts_before) if shift else None
+        free = self._standing < 0.7 * np.maximum(now.posts, before.posts)
+        self._standing += (now.posts - self._standing) * min(elapsed_s / STANDING_S, 0.1)
+        moving = now.posts * free
+        shift = measure_shift(before.posts * free, moving, most)
         if shift:
             for pipe in self._pipes:
                 pipe.move(shift, moving)
             self._pipes = [pipe for pipe in self._pipes if pipe.end > 0]
-            self._moved_s = time_s
+            if not self._unstudied_travel:
+                self._studied = before
+            self._moved_s, self._unstudied_travel = time_s, self._unstudied_travel + shift
         # Behind the bird, a pipe may already have left a field whose edge is not yet known.
         expected = any(gap.right > self._bird_left for gap in self.gaps)
         if time_s - self._moved_s > STANDSTILL_S:
-            self._pipes = []
+            self._pipes, self._unstudied_travel = [], 0
         if shift or not expected or not self._pipes:
-            self._reference = image, posts, time_s
+            self._latest = now
         return shift if shift or expected else None
 
     def study(self) -> None:
         """Take up new pipes and refine the gaps. This can wait until the press is sent."""
-        if self._unstudied is None or self._reference is None:
+        before, now = self._studied, self._latest
+        if not before or not now or self._unstudied_travel < LOOK_SPACING:
             return
-        (before, posts_before), (image, posts, _) = self._unstudied, self._reference
+        self._unstudied_travel, rows = 0, len(now.image)
         # Something that never became a pipe must not hide the next one.
         self._pipes = [p for p in self._pipes if p.gap or p.start >= self._clear_from]
-        for post in np.flatnonzero(posts - posts_before >= POST_HEIGHT).tolist():
+        for post in np.flatnonzero(now.posts - before.posts >= POST_HEIGHT).tolist():
             self._entrance = max(self._entrance, post + 2)
             free_from = max(self._pipes[-1].end + 2 if self._pipes else 0, self._clear_from)
-            if post - CAP_OVERHANG * len(image) > free_from:
+            if post - CAP_OVERHANG * rows > free_from:
                 self._entered += 1
-                self._pipes.append(Pipe(self._entered, post, len(image), self._width))
+                self._pipes.append(Pipe(self._entered, post, rows, self._width))
         for pipe in self._pipes:
             if pipe.start >= self._clear_from:
-                pipe.study(image[:, : self._entrance], before, self._smallest_gap)
+                pipe.study(now.image[:, : self._entrance], before.image, self._smallest_gap)

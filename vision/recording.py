@@ -17,7 +17,7 @@ from vision.video import VideoFile
 VIDEO_NAME, LOG_NAME = "frames.mkv", "events.jsonl"
 # Only for video players: the true times are in the log.
 NOMINAL_FPS = 30
-# Frames wait in memory for the encoder. Past this much, the game waits for it instead.
+# Frames wait in memory for the encoder. Past this much, capture waits instead.
 BACKLOG_BYTES = 1_000_000_000
 ADVICE = "Give a folder made by `flappybot record` or `flappybot run --record`"
 

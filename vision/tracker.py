@@ -23,6 +23,7 @@ class Tracker:
             field.working_shape, x, width, look.bird_height / step, look.frame_s
         )
         self._pipes = PipeTracker(
+            columns=field.working_shape[1],
             bird_column=(round(x - width / 2), round(x + width / 2)),
             smallest_gap=1.5 * look.bird_height / step,
             width=look.pipe_width and look.pipe_width / step,
