@@ -137,13 +137,10 @@ def play_and_report(
             episodes=options.episodes or math.inf,
             watchers=watchers,
         )
-    reaction = terminal.reaction_ms(outcome.reactions_s)
-    clock_s = [outcome.started_s, outcome.ended_s]
-    terminal.print_result(outcome.tally, options.as_json, reaction_ms=reaction, clock_s=clock_s)
-    if outcome.reactions_s:
-        say(f"Reaction: {reaction['p50']:.2f} ms median, {reaction['p99']:.2f} ms at p99.")
-    if outcome.failure:
-        raise outcome.failure
+        # Reported before the last save, which may fail.
+        terminal.print_outcome(outcome, options.as_json)
+        if outcome.failure:
+            raise outcome.failure
 
 
 def _folder_for(target: Target, name: str | None) -> ProfileFolder:

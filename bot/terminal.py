@@ -1,12 +1,12 @@
 """What the user reads. Results go to stdout, and everything else to stderr."""
 
 import json
-from collections.abc import Sequence
 
 import numpy as np
 from rich.console import Console
 from rich.table import Table
 
+from bot.play import Outcome
 from calibration.profile import Profile
 from calibration.rig import Control
 from vision.camera import Frame
@@ -84,10 +84,10 @@ def print_result(tally: Tally, as_json: bool, **extra: object) -> None:
         )
 
 
-def reaction_ms(reactions_s: Sequence[float]) -> dict[str, float | None]:
-    return {
-        f"p{rank}": round(1000 * float(np.percentile(reactions_s, rank)), 3)
-        if reactions_s
-        else None
-        for rank in (50, 99)
-    }
+def print_outcome(outcome: Outcome, as_json: bool) -> None:
+    p50 = p99 = None
+    if outcome.reactions_s:
+        p50, p99 = (round(1000 * float(s), 3) for s in np.percentile(outcome.reactions_s, [50, 99]))
+        say(f"Reaction: {p50:.2f} ms median, {p99:.2f} ms at p99.")
+    clock_s = outcome.started_s, outcome.ended_s
+    print_result(outcome.tally, as_json, reaction_ms={"p50": p50, "p99": p99}, clock_s=clock_s)

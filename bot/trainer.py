@@ -54,13 +54,13 @@ class BackgroundTrainer:
     def __enter__(self) -> "BackgroundTrainer":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, *_: object) -> None:
         self._moments.put(self._batch)
         self._moments.put(None)
         self._process.join()
         # Whatever a failed learner left unread must not hold up the exit.
         self._moments.cancel_join_thread()
-        while self._process.exitcode:
+        while self._process.exitcode and kind is None:
             self._receive()
 
     def note(self, moment: Moment) -> Table | None:

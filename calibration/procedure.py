@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import ValidationError
 
 from calibration.failure import CalibrationFailed, Stage
 from calibration.fitting import FlapFit, PipeFit, fit_flaps, fit_frame_period, fit_pipes
@@ -20,6 +21,7 @@ PIPES_WANTED, FLAPS_WANTED = 6, 10
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 25.0, 45.0
 REVIEW_S = 1.0
 LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
+NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself with --region"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,18 @@ class Calibration:
 
 def calibrate(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None]) -> Calibration:
     """Measure the game in view, and leave it with no life in progress."""
+    try:
+        return _measure(rig, window, report)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise CalibrationFailed(
+            Stage.PIPES,
+            f"a measurement is impossible ({'.'.join(map(str, fault['loc']))} {fault['msg']})",
+            NARROW_THE_VIEW,
+        ) from error
+
+
+def _measure(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None]) -> Calibration:
     report(Stage.CONTROLS)
     finding = find_flap(rig)
     trial = TrialFlights(rig, finding, report)
@@ -92,7 +106,7 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeF
     raise CalibrationFailed(
         Stage.PIPES,
         "no scrolling pipes were seen" if enough_flaps else "too few presses became flaps",
-        "Close busy programs, or narrow the view to the game itself with --region",
+        NARROW_THE_VIEW,
     )
 
 

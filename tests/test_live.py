@@ -166,6 +166,20 @@ def test_closing_the_game_ends_the_run_with_its_scores(calibrated):
     assert json.loads(output)["scores"]
 
 
+def test_a_lost_learner_ends_the_run_with_its_scores_and_a_whole_model(calibrated):
+    place, _ = calibrated
+    with place.start("run", "--window", "flappy", "--train", "--json", "--duration", "60") as bot:
+        wait_for_line(bot, "Playing")
+        time.sleep(3)
+        children = psutil.Process(bot.pid).children()
+        next(child for child in children if "spawn_main" in " ".join(child.cmdline())).kill()
+        output, messages = bot.communicate(timeout=20)
+    assert bot.returncode == 1
+    assert "learning process ended" in messages.splitlines()[-1]
+    assert json.loads(output)["scores"]
+    assert Model.load(ProfileFolder.named("game").path / "q-table.npz").table.q.min() < -0.9
+
+
 def test_record_presses_nothing(calibrated, tmp_path):
     place, _ = calibrated
     place.flappybot("record", "--window", "flappy", str(tmp_path / "recording"), "--duration", "2")
