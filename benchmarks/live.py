@@ -121,8 +121,8 @@ def learning(without: float = 45, training: float = 150, jobs: Jobs = 1) -> None
         yield from _counts(*place.run(training, "--train"))
 
     games = {
-        "hitbox 30 px above the bird, gap 130": bundled(gap=130, reach_up=42),
-        "hitbox 30 px below the bird, gap 130": bundled(gap=130, reach_down=42),
+        "hitbox 38 px above the bird, gap 130": bundled(gap=130, reach_up=50),
+        "hitbox 38 px below the bird, gap 130": bundled(gap=130, reach_down=50),
         "hitbox 43 px ahead of the bird, spacing 200": bundled(spacing=200, reach_front=60),
         "delay planted 100 ms too long": bundled(),
     }
