@@ -61,6 +61,11 @@ def _measure(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None]) 
     trial.enter(Stage.FLOOR)
     trial.fly(LONGEST_CLIMB_S, up_to=pipes.highest_top)
     _die(trial, Stage.FLOOR)
+    bird_x, reach = finding.look.bird_x, 2 * finding.look.bird_width
+    if any(gap.left - reach < bird_x < gap.right + reach for gap in trial.trace.scenes[-1].gaps):
+        # A pipe came first. Falling straight from the start leaves it no time to.
+        trial.take_off()
+        _die(trial, Stage.FLOOR)
 
     look = with_measured_bird(finding.look, trial.trace)
     flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height) or flaps

@@ -117,7 +117,7 @@ class TrialFlights:
         if playing:
             self.survey.add(frame.image)
             self.lowest_bird = max(self.lowest_bird, scene.bird.y + self._look.bird_height / 2)
-            whole = scene.gaps and scene.gaps[-1].right < 0.9 * self._look.field.right
+            whole = scene.gaps and scene.gaps[-1].left < 0.7 * self._look.field.right
             if self.sample is None or (whole and len(scene.gaps) > len(self.sample[1].gaps)):
                 self.sample = frame.image, scene
         return scene

@@ -122,3 +122,8 @@ def test_a_covered_game_is_explained():
     bench.hidden = True
     with pytest.raises(CalibrationFailed, match="covered or lost the focus"):
         calibrate_on(bench)
+
+
+def test_a_drop_that_a_pipe_cuts_short_is_not_taken_for_the_floor():
+    bench = Workbench(Setup(Rules(scroll=7, gap=150, spacing=330)))
+    assert calibrate_on(bench).layout.floor_px == 404
