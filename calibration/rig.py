@@ -20,6 +20,11 @@ class Control(StrEnum):
     ENTER = "enter"
     R = "r"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Control | None":
+        """People write key names in any letter case."""
+        return cls.__members__.get(str(value).upper())
+
 
 class Buttons(Protocol):
     def down(self, control: Control) -> bool:

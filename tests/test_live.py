@@ -97,6 +97,15 @@ def test_calibrating_a_region_then_running_with_nothing_named(tmp_path):
     assert report["pipes"] >= 1
 
 
+@pytest.mark.parametrize("control", ["click", "up"])
+def test_the_other_flap_inputs_reach_the_game(calibrated, control):
+    place, _ = calibrated
+    path = ProfileFolder.named("game").path / PROFILE_NAME
+    path.write_text(path.read_text().replace('"space"', f'"{control}"'))
+    _, lives = place.run(8)
+    assert sum(life.score for life in lives) >= 1
+
+
 def test_training_resumes_and_plain_play_changes_nothing(calibrated):
     place, _ = calibrated
     path = ProfileFolder.named("game").path / "q-table.npz"

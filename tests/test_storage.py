@@ -25,7 +25,7 @@ def test_a_profile_reads_the_same_as_windows_saves_it(profile, tmp_path):
     path = tmp_path / PROFILE_NAME
     write_profile(profile, path)
     assert read_profile(path) == profile
-    text = path.read_text().replace("gap_px = 100.0", "gap_px = 100")
+    text = path.read_text().replace("gap_px = 100.0", "gap_px = 100").replace("space", "Space")
     path.write_text(text, "utf-8-sig", newline="\r\n")
     assert read_profile(path) == profile
 
