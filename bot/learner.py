@@ -126,7 +126,8 @@ def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:
     changes: dict[str, object] = {}
     if fit.answered < max(FLAPS_FOR_DELAY, 0.5 * fit.checked):
         return changes
-    delay_moved = max(1, round(fit.delay_s.value / old.frame_s)) != old.delay_frames
+    retimed = old.model_copy(update={"delay_s": fit.delay_s.value})
+    delay_moved = retimed.delay_frames != old.delay_frames
     if delay_moved or abs(fit.late_share - old.late_share) > 0.03 + 1 / fit.answered:
         changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
     if fit.answered < FLAPS_FOR_FLIGHT:

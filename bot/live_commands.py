@@ -65,9 +65,7 @@ def run(title: str | None, name: str | None, options: RunOptions) -> None:
         else:
             target = _offer_windows(desktop)
         folder = _folder_for(target, name)
-        profile = _fitting_profile(folder, target)
-        if profile:
-            target = replace(target, region=profile.window.region_px)
+        target, profile = _with_profile(target, folder)
         with folder.locked(), attached(desktop, target) as rig:
             play_and_report(rig, folder, profile or measure(rig, target, folder), options)
 
@@ -76,9 +74,7 @@ def record(title: str, path: Path, duration_s: float | None) -> None:
     require_unused(path)
     with closing(Desktop()) as desktop:
         target = selection.by_title(desktop, title)
-        profile = _fitting_profile(_folder_for(target, None), target)
-        if profile:
-            target = replace(target, region=profile.window.region_px)
+        target, profile = _with_profile(target, _folder_for(target, None))
         with attached(desktop, target) as rig, _recorder(path, rig, profile) as recorder:
             say(f"Recording {target.window.title!r}. {HOW_TO_STOP}")
             until_s = rig.now() + (duration_s or math.inf)
@@ -147,10 +143,12 @@ def _folder_for(target: Target, name: str | None) -> ProfileFolder:
     return ProfileFolder.for_window(identity(target)) if name is None else ProfileFolder.named(name)
 
 
-def _fitting_profile(folder: ProfileFolder, target: Target) -> Profile | None:
-    """The stored profile, unless there is none or it was measured at another size."""
+def _with_profile(target: Target, folder: ProfileFolder) -> tuple[Target, Profile | None]:
+    """The stored profile and its region, unless there is none or it is of another size."""
     profile = folder.load() if folder.exists else None
-    return profile if profile and profile.window.size_px == target.size else None
+    if profile and profile.window.size_px == target.size:
+        return replace(target, region=profile.window.region_px), profile
+    return target, None
 
 
 def _model_for(folder: ProfileFolder, profile: Profile, train: bool) -> Model:

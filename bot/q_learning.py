@@ -33,7 +33,7 @@ def learn_from(table: Table, steps: Sequence[Step], died: bool) -> int:
         # Across missed frames, the outcome is not this decision's alone.
         if after.tick - step.tick < 2 * grid.stride:
             arrived = grid.state(after.situation)
-            rewards, discounts = grid.arrival(arrived[0])
+            rewards, discounts = grid.arrivals[arrived[0]]
             target = q_target(q, float(rewards[arrived[3]]), float(discounts[arrived[3]]), arrived)
             q_update(q, grid.state(step.situation), int(step.flap), target, rate)
             updates += 1

@@ -30,14 +30,13 @@ def solve(physics: Physics, hold_s: float) -> Table:
     # A press cannot be sent while the last one is held.
     held_phases = math.ceil(hold_s / physics.frame_s / grid.stride)
     likelihood = _offset_likelihood(grid)
-    arrivals = [grid.arrival(steps) for steps in range(distances)]
 
     for _ in range(SWEEPS):
         # Passing a pipe makes the next gap the present one, and the one after it is unseen.
         best = _relative_to_next_gap(grid, q[-1, UNSEEN].max(axis=-1))
         flap_now = _relative_to_next_gap(grid, q[-1, UNSEEN, :, :, FLAP])
         for steps in range(1, distances):
-            reward, discount = arrivals[steps - 1]
+            reward, discount = grid.arrivals[steps - 1]
             arrived = reward + discount * best
             glide = arrived.reshape(OFFSET_BINS, -1)[:, glide_cells]
             flap_late = (reward + discount * flap_now).reshape(OFFSET_BINS, -1)[:, glide_cells]

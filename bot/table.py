@@ -1,6 +1,7 @@
 """The Q table: its states, its reward, and the Q-learning update."""
 
 import math
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,7 +85,12 @@ class Grid:
             min(max(round(height / self.height_bin) + self._level, 0), self._heights - 1),
         )
 
-    def arrival(self, steps: int) -> tuple[Values, Values]:
+    @cached_property
+    def arrivals(self) -> list[tuple[Values, Values]]:
+        """`_arrival` at every distance, shared by the solver and Q-learning."""
+        return [self._arrival(steps) for steps in range(self._distances)]
+
+    def _arrival(self, steps: int) -> tuple[Values, Values]:
         """Reward and discount, by height, for arriving this many steps before the pipe's end.
 
         Contact costs 1, and more the deeper it is, so that a doomed bird still makes for the gap.

@@ -130,9 +130,8 @@ class _Attempt:
             return False
         # A bird's tips are too thin to show in the survey.
         x, width = column[0], 1.25 * column[1]
-        if (old := self._look) and abs(x - old.bird_x) + max(
-            0, width - old.bird_width
-        ) < 0.3 * width:
+        old = self._look
+        if old and abs(x - old.bird_x) + max(0, width - old.bird_width) < 0.3 * width:
             return False
         frame_s = fit_frame_period(self.times_s).value
         self._look = Look(self._rig.camera.bounds, frame_s, x, width, 0.65 * width)
