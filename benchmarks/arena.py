@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.truth import Life, Truth, lives_between
-from bot.children import running, virtual_display, window_of
+from bot.children import running, virtual_display
 from vision.x11 import Desktop, Window
 
 ROOT = Path(__file__).parent.parent
@@ -63,6 +63,16 @@ class Arena:
         return [Truth(*json.loads(line)) for line in lines]
 
 
+def _window_of(desktop: Desktop, process: "subprocess.Popen[bytes]") -> Window:
+    # SDL may replace its first window with another, so wait for one that lasts.
+    before: list[Window] = []
+    while not before or before != [w for w in desktop.windows() if w.pid == process.pid]:
+        assert process.poll() is None, "the game did not start"
+        before = [window for window in desktop.windows() if window.pid == process.pid]
+        time.sleep(0.3)
+    return before[0]
+
+
 @contextmanager
 def arena(folder: Path, game: list[str], window_manager: bool = False) -> Iterator[Arena]:
     """`game` is the referee's arguments. All files go into `folder`."""
@@ -86,4 +96,4 @@ def arena(folder: Path, game: list[str], window_manager: bool = False) -> Iterat
                 time.sleep(0.05)
         command = [sys.executable, "-m", "benchmarks.referee", str(folder / "truth.jsonl"), *game]
         process = stack.enter_context(running(command, **quiet))
-        yield Arena(folder, environment, desktop, process, window_of(desktop, process))
+        yield Arena(folder, environment, desktop, process, _window_of(desktop, process))

@@ -15,9 +15,7 @@ import typer
 
 from benchmarks.accuracy import compare, replayed
 from benchmarks.arena import Arena, arena, bundled
-from benchmarks.truth import Life
-
-MASTERY_PIPES = 100
+from benchmarks.truth import MASTERY_PIPES, Life
 
 app = typer.Typer(help=__doc__, add_completion=False)
 Games = dict[str, list[str]]

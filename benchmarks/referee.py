@@ -21,9 +21,10 @@ import pygame
 
 from benchmarks.truth import Truth, bundled_truth
 from bundled_game import window
-from bundled_game.painter import Painter
+from bundled_game.cabinet import Cabinet
+from bundled_game.design import Design, Style
+from bundled_game.rules import Rules
 from bundled_game.themes import THEMES, ThemeName
-from bundled_game.world import Rules, World
 
 
 def log_frames(log: Path, read: Callable[[FrameType, float], Truth]) -> None:
@@ -74,9 +75,10 @@ def run_script(script: Path, folder: Path) -> None:
 def main(log: Path, game: str, *options: str) -> None:
     if game == "bundled":
         theme, scale, fps, rules = options
-        world = World(Rules(**json.loads(rules)), seed=None)
-        log_frames(log, lambda _, time_s: bundled_truth(world, float(scale), time_s))
-        window.play(world, Painter(THEMES[ThemeName(theme)], float(scale)), float(fps))
+        style = Style((THEMES[ThemeName(theme)],), scale=float(scale))
+        cabinet = Cabinet(Design(Rules(**json.loads(rules)), style=style, fps=float(fps)), None)
+        log_frames(log, lambda _, time_s: bundled_truth(cabinet, time_s))
+        window.play(cabinet)
     elif game == "gym":
         # Found, not imported: the package's own imports are not installed.
         package = importlib.util.find_spec("flappy_bird_gym")

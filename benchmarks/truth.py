@@ -1,10 +1,15 @@
 """What a referee knows, and the lives that it adds up to."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bundled_game.world import BIRD_X, PIPE_WIDTH, Stage, World
+from bundled_game.cabinet import Cabinet
+from bundled_game.world import Stage
+
+# Mastery is a life of this many pipes that begins this soon after a cold start.
+MASTERY_PIPES, MASTERY_S = 100, 180.0
+NOTICE_S = 4.0
 
 
 class Truth(NamedTuple):
@@ -19,39 +24,82 @@ class Truth(NamedTuple):
     gaps: list[tuple[float, float, float, float]]
 
 
+class Call(NamedTuple):
+    """A change in a clone's state."""
+
+    time_s: float
+    alive: bool
+    score: int
+    # "crash", "misclick" or nothing.
+    event: str = ""
+
+
 @dataclass
 class Life:
     began_s: float
     score: int = 0
     died_s: float | None = None
+    # It was the game that ended, through no fault of the player's.
+    crashed: bool = False
+
+    @property
+    def died(self) -> bool:
+        return self.died_s is not None and not self.crashed
 
 
-def bundled_truth(world: World, scale: float, time_s: float) -> Truth:
+def bundled_truth(cabinet: Cabinet, time_s: float) -> Truth:
+    world, field, scale = cabinet.world, cabinet.field, cabinet.design.style.scale
     gaps = [
         (
-            scale * pipe.left,
-            scale * (pipe.left + PIPE_WIDTH),
-            scale * pipe.gap_top,
-            scale * (pipe.gap_top + world.rules.gap),
+            field.left + scale * pipe.left,
+            field.left + scale * (pipe.left + world.rules.pipe_width),
+            field.top + scale * pipe.gap_top,
+            field.top + scale * (pipe.gap_top + pipe.gap),
         )
         for pipe in world.pipes
     ]
-    alive = world.stage is Stage.FLYING
-    return Truth(time_s, alive, world.score, scale * BIRD_X, scale * world.bird_y, gaps)
+    x, y = field.left + scale * world.rules.bird_x, field.top + scale * world.bird_y
+    return Truth(time_s, world.stage is Stage.FLYING, world.score, x, y, gaps)
 
 
-def lives_between(truths: Iterable[Truth], from_s: float, to_s: float) -> list[Life]:
+def lives_between(truths: Iterable[Truth | Call], from_s: float, to_s: float) -> list[Life]:
     """The lives that began in this period, as they stood at its end."""
     lives: list[Life] = []
     was_alive = False
     for truth in truths:
         if truth.time_s > to_s:
             break
+        # A game that restarts itself may show nothing but a lower score.
+        if was_alive and (not truth.alive or truth.score < lives[-1].score):
+            lives[-1].died_s, was_alive = truth.time_s, False
+            lives[-1].crashed = isinstance(truth, Call) and truth.event == "crash"
         if truth.alive and not was_alive:
             lives.append(Life(truth.time_s))
         if truth.alive:
             lives[-1].score = truth.score
-        elif was_alive:
-            lives[-1].died_s = truth.time_s
         was_alive = truth.alive
     return [life for life in lives if life.began_s >= from_s]
+
+
+def across_crashes(lives: Iterable[Life]) -> list[Life]:
+    """Joins each life that a crash cut short to the next."""
+    joined: list[Life] = []
+    for life in lives:
+        if joined and joined[-1].crashed:
+            cut = joined.pop()
+            life = replace(life, began_s=cut.began_s, score=cut.score + life.score)
+        joined.append(life)
+    return joined
+
+
+def match_deaths(
+    lives: Iterable[Life], reported_s: Iterable[float], end_s: float
+) -> tuple[int, int]:
+    """How many true deaths the bot did not report soon after, and how many it made up."""
+    unmatched, missed = sorted(reported_s), 0
+    for died_s in [life.died_s for life in lives if life.died and life.died_s]:
+        report_s = next((s for s in unmatched if -0.2 < s - died_s < NOTICE_S), None)
+        if report_s is not None:
+            unmatched.remove(report_s)
+        missed += report_s is None and died_s < end_s - NOTICE_S
+    return missed, len(unmatched)

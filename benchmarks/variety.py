@@ -1,94 +1,138 @@
-"""Calibrates and plays many variations of the bundled game, on the virtual clock."""
+"""Calibrates and plays games of `flappybot game --random`, on the virtual clock."""
 
 import random
 import statistics
-import time
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from typing import NamedTuple
+from functools import partial
+from typing import Annotated, NamedTuple
 
 import cv2
 import typer
 
+from benchmarks.truth import MASTERY_PIPES, MASTERY_S, Life, lives_between, match_deaths
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.model import Model
-from bundled_game.themes import ThemeName
-from bundled_game.world import Rules
-from calibration.failure import CalibrationFailed
-from calibration.rig import Control
+from bot.play import Watcher
+from bundled_game.chance import draw_design
+from bundled_game.world import Stage
+from calibration.inputs import Step
+from calibration.rig import Stopped
+from vision.camera import Frame
+from vision.errors import UserError
+from vision.scene import Scene
 
-PLAY_S = 60
+LONGEST_RUN_S = 900.0
 
 
 class Result(NamedTuple):
     calibration_s: float | None
     fault: str
-    times_real_time: float
+    misclicks: int
+    pipes: int = 0
+    deaths: int = 0
+    missed_deaths: int = 0
+    false_deaths: int = 0
 
 
 def draw(seed: int) -> Workbench:
-    """A game that is on its start screen, in flight, or over."""
-    dice = random.Random(seed)
-    fps = dice.choice([24, 30, 30, 60, 60, 120])
-    pace = min(1, 30 / fps) * dice.uniform(0.85, 1.25)
-    rules = Rules(
-        gravity=pace**2 * dice.uniform(0.85, 1.15),
-        flap=-9 * pace * dice.uniform(0.85, 1.05),
-        fall_cap=pace * dice.choice([10, 13, 99]),
-        scroll=pace * dice.uniform(3, 6),
-        gap=dice.randint(110, 150),
-        spacing=dice.randint(180, 300),
-    )
+    """The game, behind some delay and jitter, a moment after it was opened."""
+    dice = random.Random(-seed)
     setup = Setup(
-        rules=rules,
-        theme=dice.choice(list(ThemeName)),
-        scale=dice.choice([0.75, 1, 1, 1.25, 1.5, 2]),
-        fps=fps,
+        design=draw_design(seed),
         seed=seed,
-        delay_s=dice.choice([0.002, 0.02, 0.05, 0.09]),
-        dropped=dice.choice([0, 0, 0.03]),
-        flap=dice.choice([Control.SPACE, Control.SPACE, Control.UP, Control.CLICK]),
-        restart=dice.choice([None, None, Control.ENTER, Control.R]),
-        shortest_hold_s=dice.choice([0, 0, 0, 0.05]),
-        margin_px=dice.choice([0, 0, 40, 120]),
+        delay_s=dice.choice([0.002, 0.002, 0.02, 0.05]),
+        jitter_s=dice.choice([0.002, 0.002, 0.008]),
+        dropped=dice.choice([0, 0, 0.02]),
     )
     bench = Workbench(setup)
-    if dice.random() < 0.5:
-        bench.down(setup.flap)
-        bench.sleep(dice.uniform(0.2, 3))
+    bench.sleep(dice.uniform(0, 3))
     return bench
 
 
-def attempt(seed: int) -> Result:
+class Umpire:
+    """Ends the run once mastery is reached or out of reach, and the deaths asked for are done.
+
+    It brings those about by ignoring the player, at a different point of each life.
+    """
+
+    def __init__(self, bench: Workbench, deadline_s: float, pipes: int, deaths: int) -> None:
+        self._bench, self._deadline_s, self._pipes, self._deaths = bench, deadline_s, pipes, deaths
+        self.mastered = False
+        self.reported_s: list[float] = []
+        self._dice, self._doom_s = random.Random(0), 0.0
+        self._life, self._began_s = -1, 0.0
+
+    def __call__(self, frame: Frame, scene: Scene, sent: Step | None) -> None:
+        bench, world, now_s = self._bench, self._bench.world, frame.time_s
+        flying = world.stage is Stage.FLYING
+        if scene.ending and scene.ending.died:
+            self.reported_s.append(now_s)
+        if flying and world.lives != self._life:
+            self._life, self._began_s = world.lives, now_s
+            self._doom_s = now_s + self._dice.uniform(1, 7)
+            self._deaths -= self.mastered
+        self.mastered |= world.score >= self._pipes
+        bench.deaf = self.mastered and flying and now_s > self._doom_s
+        hopeless = (self._began_s if flying else now_s) > self._deadline_s
+        if self._deaths <= 0 if self.mastered else hopeless:
+            raise Stopped
+
+
+def attempt(
+    seed: int, pipes: int = MASTERY_PIPES, deaths: int = 0, watchers: Sequence[Watcher] = ()
+) -> Result:
     cv2.setNumThreads(1)
-    bench, wall_s = draw(seed), time.perf_counter()
+    bench = draw(seed)
     started_s = bench.now()
     try:
         profile = calibrate_on(bench)
-    except CalibrationFailed as failure:
-        return Result(None, str(failure), bench.now() / (time.perf_counter() - wall_s))
+    except UserError as failure:
+        return Result(None, str(failure).split(". ")[0], bench.cabinet.misclicks)
     calibration_s = bench.now() - started_s
-    run = play_on(bench, profile, Model.solved(profile), PLAY_S, train=True)
-    tally = run.outcome.tally
-    flawless = len(run.scores) == 1 and not run.deaths and tally.scores == run.scores
-    fault = "" if flawless else f"scores {run.scores}, counted as {tally.scores}"
-    return Result(calibration_s, fault, bench.now() / (time.perf_counter() - wall_s))
+    umpire = Umpire(bench, started_s + MASTERY_S, pipes, deaths)
+    model = Model.solved(profile)
+    run = play_on(bench, profile, model, LONGEST_RUN_S, train=True, watchers=(*watchers, umpire))
+    outcome = run.outcome
+    # The life in progress at the start is the bot's too, once it has taken it up.
+    lives: list[Life] = [
+        life
+        for life in lives_between(bench.truths, 0, outcome.ended_s)
+        if (life.died_s or outcome.ended_s) > outcome.started_s + 1
+    ]
+    fault = "" if umpire.mastered else f"scores {run.scores} {outcome.failure or ''}"
+    return Result(
+        calibration_s,
+        fault,
+        bench.cabinet.misclicks,
+        sum(life.score for life in lives),
+        sum(life.died for life in lives),
+        *match_deaths(lives, umpire.reported_s, outcome.ended_s),
+    )
 
 
-def main(first_seed: int = 1000, count: int = 100, jobs: int = 2) -> None:
-    seeds = range(first_seed, first_seed + count)
+def main(
+    first_seed: int = 5000,
+    count: int = 100,
+    pipes: Annotated[int, typer.Option(help="The life that counts as mastery.")] = MASTERY_PIPES,
+    deaths: Annotated[int, typer.Option(help="Deaths forced after it, to be detected.")] = 4,
+    jobs: int = 2,
+) -> None:
+    seeds, results = range(first_seed, first_seed + count), []
     with ProcessPoolExecutor(jobs) as pool:
-        results = list(pool.map(attempt, seeds))
-    for seed, result in zip(seeds, results, strict=True):
-        if result.fault:
-            print(f"seed {seed}: {result.fault}")
+        attempts = pool.map(partial(attempt, pipes=pipes, deaths=deaths), seeds)
+        for seed, result in zip(seeds, attempts, strict=True):
+            results.append(result)
+            if result.fault or result.misclicks or result.missed_deaths or result.false_deaths:
+                print(f"seed {seed}: {result}", flush=True)
     times_s = [result.calibration_s for result in results if result.calibration_s]
+    misclicks, passed, died, missed, false = map(sum, zip(*(r[2:] for r in results), strict=True))
     print(
-        f"Virtual clock: {len(times_s)} of {count} calibrated (median "
-        f"{statistics.median(times_s):.0f} s, longest {max(times_s):.0f} s); "
-        f"{sum(not result.fault for result in results)} then flew {PLAY_S} s with no death and "
-        f"an exact count; median {statistics.median(r.times_real_time for r in results):.0f} "
-        "times real time."
+        f"Virtual clock: {sum(not result.fault for result in results)} of {count} mastered. "
+        f"{len(times_s)} calibrated: median {statistics.median(times_s):.0f} s, longest "
+        f"{max(times_s):.0f} s. {died - missed} of {died} deaths detected; {false} false in "
+        f"{passed} pipes. Clicks on a link, exit or mode button: {misclicks}."
     )
 
 

@@ -9,7 +9,7 @@ from bot.model import Model
 from bot.play import Outcome, Watcher, play
 from bot.q_agent import QAgent
 from bot.table import Table
-from calibration.procedure import calibrate
+from calibration.procedure import Hints, calibrate
 from calibration.profile import Profile
 
 
@@ -41,7 +41,7 @@ class Refereed:
 
 def calibrate_on(bench: Workbench) -> Profile:
     with bench.rig() as rig:
-        return calibrate(rig, bench.identity, lambda stage: None).profile
+        return calibrate(rig, bench.identity, lambda stage: None, Hints()).profile
 
 
 def play_on(

@@ -12,53 +12,67 @@ import numpy as np
 import pygame
 
 from benchmarks.truth import Truth, bundled_truth
-from bundled_game.painter import Painter
+from bundled_game.cabinet import Cabinet, Page
+from bundled_game.design import FLAP, Design, LifeCycle, Style, Wiring
+from bundled_game.rules import Rules
+from bundled_game.screens import Screens
 from bundled_game.themes import THEMES, ThemeName
-from bundled_game.world import Rules, Stage, World
+from calibration.inputs import Control, Point
 from calibration.profile import WindowIdentity
-from calibration.rig import Control, Rig
-from vision.camera import Camera
+from calibration.rig import Rig
+from vision.camera import Camera, Closure
 from vision.picture import Image, Rect
+
+# How long a game that has exited takes to be started again.
+RELAUNCH_S = 0.7
 
 
 @dataclass(frozen=True)
 class Setup:
+    """A variation on the classic game, or any `design`, and the way from the bot to it."""
+
     rules: Rules = field(default_factory=Rules)
     theme: ThemeName = ThemeName.DAY
     scale: float = 1
     fps: float = 30
+    flap: Control = Control.SPACE
+    # The input that leaves the death screen, if it is not the flap.
+    restart: Control | None = None
+    # A still border round the game, as a web page would have.
+    margin_px: int = 0
+    design: Design | None = None
     seed: int = 0
     # A press reaches the game after `delay_s`, plus up to `jitter_s`, and acts on the next tick.
     delay_s: float = 0.002
     jitter_s: float = 0.002
     # The share of frames that are never shown.
     dropped: float = 0
-    flap: Control = Control.SPACE
-    # The input that leaves the death screen, if it is not the flap.
-    restart: Control | None = None
     # Shorter presses are ignored; with this set, input acts once it has been held so long.
     shortest_hold_s: float = 0
-    # A still border round the game, as a web page would have.
-    margin_px: int = 0
+
+    def classic(self) -> Design:
+        margin = self.margin_px
+        style = Style((THEMES[self.theme],), scale=self.scale, margins=(margin,) * 4)
+        cycle = LifeCycle(restart=self.restart or FLAP)
+        return Design(self.rules, Wiring((self.flap,)), cycle, style, self.fps)
 
 
 class Workbench:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self.world = World(setup.rules, setup.seed)
-        self.painter = Painter(THEMES[setup.theme], setup.scale)
+        self.cabinet = Cabinet(setup.design or setup.classic(), setup.seed)
+        self.world, self.size = self.cabinet.world, self.cabinet.size
+        self._window = pygame.Surface(self.size, 0, 32)
+        self.screens = Screens(self.cabinet, self._window)
         self.truths: list[Truth] = []
-        # Set these to cover the window or to hang the game.
-        self.hidden = self.stalled = False
+        self.sent: list[tuple[float, Control]] = []
+        # Set these to cover the window, hang the game, or make it ignore presses.
+        self.hidden = self.stalled = self.deaf = False
+        self.closed: Closure | None = None
         self._random = random.Random(setup.seed)
-        self._now_s = self._tick_s = 0.0
-        self._arrivals: list[tuple[float, Control]] = []
-        self._held_since_s = 0.0
-        margin, (width, height) = setup.margin_px, self.painter.size
-        self.size = width + 2 * margin, height + 2 * margin
-        self._page = pygame.Surface(self.size, 0, 32)
-        self._page.fill("gray85")
-        self._canvas = self._page.subsurface((margin, margin, width, height))
+        self._now_s = self._tick_s = self._held_since_s = self._latency_s = self._closed_s = 0.0
+        # When each reaches the game. A release has no point.
+        self._events: list[tuple[float, Control, Point | None]] = []
         self._image: Image | None = None
 
     @property
@@ -80,39 +94,54 @@ class Workbench:
         while self._tick_s <= self._now_s:
             if not self.stalled:
                 self._tick()
-            self._tick_s += 1 / self._setup.fps
+            self._tick_s += self.cabinet.frame_s
+
+    def title(self) -> str:
+        return self.cabinet.title
 
     def keep_up(self) -> None:
         pass
 
     def grab(self) -> Image | None:
-        if self.hidden:
+        if self.hidden or self.closed:
             return None
         if self._image is None:
-            self.painter.paint(self.world, self._canvas)
-            pixels = np.frombuffer(self._page.get_buffer().raw, np.uint8)
+            self.screens.paint()
+            pixels = np.frombuffer(self._window.get_buffer().raw, np.uint8)
             self._image = pixels.reshape(self.size[1], self.size[0], 4)
         return self._image
 
-    def down(self, control: Control) -> bool:
-        if not self.hidden:
-            setup, self._held_since_s = self._setup, self._now_s
-            delay_s = (
-                setup.shortest_hold_s + setup.delay_s + self._random.uniform(0, setup.jitter_s)
-            )
-            self._arrivals.append((self._now_s + delay_s, control))
-        return not self.hidden
+    def down(self, control: Control, point: Point) -> bool:
+        if self.hidden or self.closed:
+            return False
+        setup, self._held_since_s = self._setup, self._now_s
+        self._latency_s = setup.delay_s + self._random.uniform(0, setup.jitter_s)
+        self._events.append((self._now_s + setup.shortest_hold_s + self._latency_s, control, point))
+        self.sent.append((self._now_s, control))
+        return True
 
     def up(self, control: Control) -> None:
         if self._now_s - self._held_since_s < self._setup.shortest_hold_s:
-            self._arrivals.pop()
+            self._events.pop()
+        else:
+            self._events.append((self._now_s + self._latency_s, control, None))
 
     def _tick(self) -> None:
-        setup = self._setup
-        wanted = (self.world.stage is Stage.OVER and setup.restart) or setup.flap
-        pressed = any(at_s <= self._tick_s and sent is wanted for at_s, sent in self._arrivals)
-        self._arrivals = [arrival for arrival in self._arrivals if arrival[0] > self._tick_s]
-        self.world.step(pressed)
-        self.truths.append(bundled_truth(self.world, setup.scale, self._tick_s))
-        if self._random.random() >= setup.dropped:
+        cabinet = self.cabinet
+        if self.closed and self._tick_s - self._closed_s < RELAUNCH_S:
+            return
+        if self.closed:
+            self.closed = None
+            cabinet.boot()
+        while self._events and self._events[0][0] <= self._tick_s:
+            _, control, point = self._events.pop(0)
+            if point and not self.deaf:
+                cabinet.down(control, point)
+            else:
+                cabinet.up(control)
+        cabinet.tick()
+        self.truths.append(bundled_truth(cabinet, self._tick_s))
+        if cabinet.page is Page.EXITED:
+            self.closed, self._closed_s = Closure.QUIT, self._tick_s
+        if self._random.random() >= self._setup.dropped:
             self._image = None

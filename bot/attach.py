@@ -1,16 +1,25 @@
-"""Builds a rig on a real window, and takes it down again."""
+"""Finds or starts the game, builds a rig on its window, and takes it all down again."""
 
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 
 import cv2
+from rich.prompt import IntPrompt
 
-from bot.buttons import LiveButtons
+from bot import terminal
+from bot.buttons import STOP_KEY, LiveButtons
+from bot.children import private_display
+from bot.launch import LaunchedGame, RelaunchingScreen
+from bot.options import Where
 from calibration.profile import WindowIdentity
 from calibration.rig import Rig
+from vision import selection
 from vision.camera import Camera, WallClock
+from vision.errors import UserError
 from vision.live_screen import LiveScreen
 from vision.selection import Target
 from vision.x11 import Desktop
@@ -18,27 +27,85 @@ from vision.x11 import Desktop
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def identity(target: Target) -> WindowIdentity:
-    return WindowIdentity(
-        title=target.window.title,
-        application=target.window.application,
-        size_px=target.size,
-        region_px=target.region,
-    )
+@dataclass(frozen=True)
+class Game:
+    desktop: Desktop
+    target: Target
+    launched: LaunchedGame | None
+    how_to_stop: str
+
+    @property
+    def identity(self) -> WindowIdentity:
+        return WindowIdentity(
+            title=self.target.window.title,
+            application=self.target.window.application,
+            size_px=self.target.size,
+            region_px=self.target.region,
+        )
 
 
 @contextmanager
-def attached(desktop: Desktop, target: Target) -> Iterator[Rig]:
+def opened(where: Where, usual_title: Callable[[], str | None] = lambda: None) -> Iterator[Game]:
+    """With nothing else to go by, the window is the usual one, or the user picks it."""
+    with ExitStack() as stack:
+        # Exit through the context managers, which end the game and the display.
+        _handle_stop_signals(stack, lambda number: sys.exit(128 + number))
+        if where.private:
+            stack.enter_context(private_display(where.nested))
+        desktop, launched = stack.enter_context(closing(Desktop())), None
+        if where.launch:
+            launched = stack.enter_context(
+                closing(LaunchedGame(desktop, where.launch, where.title))
+            )
+            target = launched.first_window()
+        elif where.region:
+            target = selection.by_region(desktop, where.region)
+        elif (title := usual_title() if where.title is None else where.title) is not None:
+            target = selection.by_title(desktop, title)
+        else:
+            target = _offer_windows(desktop)
+        # The user's keys do not reach a private display.
+        how_to_stop = "Ctrl-C stops." if where.private else f"{STOP_KEY} or Ctrl-C stops."
+        yield Game(desktop, target, launched, how_to_stop)
+
+
+@contextmanager
+def attached(game: Game) -> Iterator[Rig]:
     """Bring the game to the front, once. Ctrl-C, SIGTERM and the stop key all stop the rig."""
     # Waking a thread pool costs more than these small images do, and takes a core from the game.
     cv2.setNumThreads(1)
     stop = threading.Event()
     with ExitStack() as stack:
-        for number in STOP_SIGNALS:
-            stack.callback(signal.signal, number, signal.signal(number, lambda *_: stop.set()))
-        screen = stack.enter_context(closing(LiveScreen(desktop, target)))
-        buttons = stack.enter_context(
-            closing(LiveButtons(desktop, target.window, screen, stop.set))
+        _handle_stop_signals(stack, lambda _: stop.set())
+        screen = (
+            RelaunchingScreen(game.desktop, game.target, game.launched)
+            if game.launched
+            else LiveScreen(game.desktop, game.target)
         )
+        stack.callback(screen.close)
+        buttons = stack.enter_context(closing(LiveButtons(game.desktop, screen, stop.set)))
         screen.bring_to_front()
         yield stack.enter_context(Rig(Camera(screen, WallClock()), buttons, stop))
+
+
+def _handle_stop_signals(stack: ExitStack, handler: Callable[[int], None]) -> None:
+    for number in STOP_SIGNALS:
+        earlier = signal.signal(number, lambda received, _: handler(received))
+        stack.callback(signal.signal, number, earlier)
+
+
+def _offer_windows(desktop: Desktop) -> Target:
+    windows = selection.candidates(desktop)
+    if not windows:
+        raise UserError("No window is open. Open the game, or run `flappybot game`, and try again.")
+    for number, window in enumerate(windows, 1):
+        terminal.say(f"{number:3}  {window.title!r}")
+    numbers = [str(number + 1) for number in range(len(windows))]
+    try:
+        chosen = IntPrompt.ask(
+            "Which is the game?", choices=numbers, show_choices=False, console=terminal.console()
+        )
+    except EOFError:
+        print(file=sys.stderr)
+        raise UserError("No window was chosen. Name one with --window TITLE.") from None
+    return selection.whole(desktop, windows[chosen - 1])

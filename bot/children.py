@@ -2,16 +2,22 @@
 
 import os
 import shutil
+import signal
 import subprocess
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from vision.errors import UserError
-from vision.x11 import Desktop, Window
 
-OPEN_LIMIT_S = 30.0
+INVISIBLE_SIZE, NESTED_SIZE = "1920x1200x24", "1400x1000x24"
+# Left to choose, toolkits would open on the Wayland desktop, which cannot be captured.
+X11_ONLY = {
+    "XDG_SESSION_TYPE": "x11",
+    "SDL_VIDEODRIVER": "x11",
+    "GDK_BACKEND": "x11",
+    "QT_QPA_PLATFORM": "xcb",
+}
 
 
 @contextmanager
@@ -21,52 +27,38 @@ def running(command: Sequence[str], **options: Any) -> Iterator["subprocess.Pope
         try:
             yield process
         finally:
-            process.terminate()
-            try:
+            # The group holds what it started in turn, such as the game behind a shell.
+            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, signal.SIGTERM)
                 process.wait(3)
-            except subprocess.TimeoutExpired:
-                process.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 @contextmanager
-def virtual_display(size: str = "1280x1100") -> Iterator[str]:
-    """Start an Xvfb on a free display, and give its name."""
-    if shutil.which("Xvfb") is None:
+def virtual_display(nested: bool = False) -> Iterator[str]:
+    """Start an X server on a free display, and give its name. A nested one shows in a window."""
+    server_name, debian = ("Xephyr", "xserver-xephyr") if nested else ("Xvfb", "xvfb")
+    if shutil.which(server_name) is None:
         raise UserError(
-            "There is no display, and no Xvfb to make one. Install it: `sudo apt-get install xvfb` "
-            "on Debian and Ubuntu, or `sudo dnf install xorg-x11-server-Xvfb` on Fedora."
+            f"There is no {server_name} to make a display with. Install it: "
+            f"`sudo apt-get install {debian}` on Debian and Ubuntu, or "
+            f"`sudo dnf install xorg-x11-server-{server_name}` on Fedora."
         )
-    command = [
-        "Xvfb",
-        "-displayfd",
-        "1",
-        "-screen",
-        "0",
-        f"{size}x24",
-        "-nolisten",
-        "tcp",
-        "-noreset",
-    ]
+    screen = [NESTED_SIZE, "-title", "flappybot"] if nested else ["0", INVISIBLE_SIZE]
+    command = [server_name, "-displayfd", "1", "-screen", *screen, "-nolisten", "tcp", "-noreset"]
     with running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         assert server.stdout is not None
         number = server.stdout.readline().decode().strip()
         if not number:
-            raise UserError(f"Xvfb did not start. Run `{' '.join(command)}` to see why.")
+            raise UserError(f"{server_name} did not start. Run `{' '.join(command)}` to see why.")
         yield f":{number}"
 
 
-def x11_environment() -> dict[str, str]:
-    """For a game that must open on the X display, even where SDL would choose Wayland."""
-    return os.environ | {"SDL_VIDEODRIVER": "x11"}
-
-
-def window_of(desktop: Desktop, process: "subprocess.Popen[bytes]") -> Window:
-    limit_s = time.perf_counter() + OPEN_LIMIT_S
-    seen: list[Window] = []
-    while process.poll() is None and time.perf_counter() < limit_s:
-        # SDL may replace its first window with another, so wait for one that lasts.
-        before, seen = seen, [window for window in desktop.windows() if window.pid == process.pid]
-        if seen and seen == before:
-            return seen[0]
-        time.sleep(0.3)
-    raise UserError("The game did not open a window. Run `flappybot game` to see why.")
+@contextmanager
+def private_display(nested: bool = False) -> Iterator[None]:
+    """Move this process, and all that it starts from now on, to a display of their own."""
+    with virtual_display(nested) as name:
+        os.environ.pop("WAYLAND_DISPLAY", None)
+        os.environ.update(X11_ONLY, DISPLAY=name)
+        yield

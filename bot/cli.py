@@ -4,11 +4,14 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from vision.errors import UserError
+
+if TYPE_CHECKING:
+    from bot.options import Where
 
 app = typer.Typer(
     help="Plays a Flappy Bird window as a person does: it watches, presses and learns.",
@@ -30,6 +33,51 @@ ProfileName = Annotated[
     str | None, typer.Option("--profile", metavar="NAME", help="The profile to use.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Launch = Annotated[
+    str | None,
+    typer.Option(metavar="COMMAND", help="Start the game with this, and again when it exits."),
+]
+Private = Annotated[
+    bool, typer.Option("--private", help="With --launch: on an invisible display of its own.")
+]
+Nested = Annotated[
+    bool, typer.Option("--nested", help="Like --private, but the display shows in a window.")
+]
+Flap = Annotated[str | None, typer.Option(metavar="INPUT", help="What flaps: a key, or click.")]
+Restart = Annotated[
+    str | None,
+    typer.Option(metavar="STEPS", help='What restarts: keys and places, such as "enter 140,300".'),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="FIELD=VALUE", help="Override a finding: physics.gap_px=120."),
+]
+
+
+def _where(
+    window: str | None, region: str | None, launch: str | None, private: bool, nested: bool
+) -> "Where":
+    from bot.options import Where
+    from vision.picture import Rect
+
+    if region is not None and (window is not None or launch is not None):
+        raise typer.BadParameter("give it without --window or --launch", param_hint="--region")
+    if launch is not None and not launch.strip():
+        raise typer.BadParameter("give the command that starts the game", param_hint="--launch")
+    if (private or nested) and launch is None:
+        raise typer.BadParameter("a display of its own starts empty, so add --launch COMMAND")
+    try:
+        area = None if region is None else Rect(*map(int, region.split(",")))
+    except (TypeError, ValueError):
+        raise typer.BadParameter(
+            "give four whole numbers, such as 100,50,288,512", param_hint="--region"
+        ) from None
+    return Where(window, area, launch, private or nested, nested)
+
+
+def _require_watchable(watch: bool, private: bool, nested: bool) -> None:
+    if watch and private and not nested:
+        raise typer.BadParameter("nobody can play on an invisible display; use --nested")
 
 
 @app.command()
@@ -55,28 +103,33 @@ def calibrate(
     region: Annotated[
         str | None, typer.Option(metavar="X,Y,W,H", help="A part of the screen, in pixels.")
     ] = None,
+    launch: Launch = None,
+    private: Private = False,
+    nested: Nested = False,
     profile: ProfileName = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="First learn the controls from your own play.")
+    ] = False,
+    flap: Flap = None,
+    restart: Restart = None,
+    settings: Settings = None,
 ) -> None:
     """Measure a game by playing it, and save its profile."""
-    from vision.picture import Rect
-
-    if window is not None and region is not None:
-        raise typer.BadParameter("give --window or --region, not both")
-    try:
-        area = None if region is None else Rect(*map(int, region.split(",")))
-    except (TypeError, ValueError):
-        raise typer.BadParameter(
-            "give four whole numbers, such as 100,50,288,512", param_hint="--region"
-        ) from None
+    _require_watchable(watch, private, nested)
+    where = _where(window, region, launch, private, nested)
 
     from bot import live_commands
+    from calibration.overrides import Overrides
 
-    live_commands.calibrate(window, area, profile)
+    live_commands.calibrate(where, profile, Overrides.parse(flap, restart, settings or []), watch)
 
 
 @app.command()
 def run(
     window: Annotated[str | None, WINDOW] = None,
+    launch: Launch = None,
+    private: Private = False,
+    nested: Nested = False,
     profile: ProfileName = None,
     train: Annotated[bool, typer.Option("--train", help="Learn from play, and save it.")] = False,
     agent: Annotated[AgentName, typer.Option(help="What decides.")] = AgentName.Q,
@@ -88,12 +141,25 @@ def run(
         Path | None, typer.Option(metavar="PATH", help="Record the play in this new folder.")
     ] = None,
     as_json: Json = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Press nothing, and keep the score of your own play.")
+    ] = False,
+    flap: Flap = None,
+    restart: Restart = None,
+    settings: Settings = None,
 ) -> None:
     """Play a game, calibrating first if it has no profile."""
-    from bot import live_commands
+    if watch and train:
+        raise typer.BadParameter("give --watch or --train, not both")
+    _require_watchable(watch, private, nested)
+    where = _where(window, None, launch, private, nested)
 
-    options = live_commands.RunOptions(train, duration, episodes, record, as_json)
-    live_commands.run(window, profile, options)
+    from bot import live_commands
+    from bot.options import RunOptions
+    from calibration.overrides import Overrides
+
+    options = RunOptions(train, duration, episodes, record, as_json, watch)
+    live_commands.run(where, profile, Overrides.parse(flap, restart, settings or []), options)
 
 
 @app.command()
@@ -110,14 +176,14 @@ def record(
 
 @app.command()
 def replay(
-    path: Annotated[Path, typer.Argument(help="A recording's folder.")],
+    path: Annotated[Path, typer.Argument(help="A recording's folder, or a video file.")],
     profile: ProfileName = None,
     video: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write an annotated video, such as out.mp4.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Count the pipes and deaths in a recording. Needs no display."""
+    """Count the pipes and deaths in a recording or a video. Needs no display."""
     from bot import replay
 
     replay.replay(path, profile, video, as_json)

@@ -1,27 +1,27 @@
 """The demo: the whole job, from a cold start, on the bundled game."""
 
 import os
-import signal
+import shlex
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
-from bot.attach import attached
-from bot.children import running, virtual_display, window_of, x11_environment
-from bot.live_commands import RunOptions, measure, play_and_report
+from bot.attach import opened
+from bot.options import RunOptions, Where
+from bot.session import sitting
 from bot.terminal import say
+from calibration.inputs import Step
+from calibration.overrides import Overrides
 from calibration.profile import Profile
-from calibration.rig import Control
 from calibration.store import ProfileFolder, home
-from vision import selection
 from vision.camera import Frame
 from vision.overlay import annotate
 from vision.picture import Image
 from vision.scene import Scene
 from vision.video import VideoFile
-from vision.x11 import Desktop
 
 CLIP_S = 40
 
@@ -36,7 +36,7 @@ class Clip:
         self._encoder = ThreadPoolExecutor(1)
         self._jobs: list[Future[None]] = []
 
-    def __call__(self, frame: Frame, scene: Scene, sent: Control | None) -> None:
+    def __call__(self, frame: Frame, scene: Scene, sent: Step | None) -> None:
         if frame.image is not None and len(self._jobs) < CLIP_S * self._fps:
             self._jobs.append(self._encoder.submit(self._write, frame.image, scene))
 
@@ -51,26 +51,19 @@ class Clip:
 
 
 def demo(duration_s: float) -> None:
-    # Exit through the context managers, which end the game and the display.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    folder = ProfileFolder.named("demo")
     # X11 capture cannot see a Wayland desktop.
     unseen = not os.environ.get("DISPLAY") or bool(os.environ.get("WAYLAND_DISPLAY"))
     clip_path = home() / "clips" / time.strftime("demo_%Y-%m-%d_%H-%M-%S.mp4")
+    if unseen:
+        say("There is no X11 desktop, so the demo plays on a virtual display.")
+    command = shlex.join([sys.executable, "-m", "bundled_game"])
     with ExitStack() as stack:
-        stack.enter_context(folder.locked())
-        if unseen:
-            say("There is no X11 desktop, so the demo plays on a virtual display.")
-            os.environ["DISPLAY"] = stack.enter_context(virtual_display())
-        desktop = stack.enter_context(closing(Desktop()))
-        command = [sys.executable, "-m", "bundled_game"]
-        game = stack.enter_context(running(command, env=x11_environment()))
-        target = selection.whole(desktop, window_of(desktop, game))
-        rig = stack.enter_context(attached(desktop, target))
-        profile = measure(rig, target, folder)
+        game = stack.enter_context(opened(Where(launch=command, private=unseen)))
+        # Closing the game ends the demo, where a launched game would be started again.
+        game = replace(game, launched=None)
+        session = stack.enter_context(sitting(game, ProfileFolder.named("demo"), Overrides()))
+        profile = session.measure()
         watchers = [stack.enter_context(closing(Clip(clip_path, profile)))] if unseen else []
-        play_and_report(
-            rig, folder, profile, RunOptions(train=True, duration_s=duration_s), watchers
-        )
+        session.play(profile, RunOptions(train=True, duration_s=duration_s), watchers)
     if unseen:
         print(f"Watch it play: {clip_path}")

@@ -15,13 +15,16 @@ WORST_SURPRISE = 12.0
 MISTIMED, UNPROMPTED = 0.03, 1e-4
 # A press still unseen this many frames after it was due is taken for lost.
 OVERDUE_FRAMES = 1
+SLIP_SURPRISE = 1.0
 
 
 class Guess(NamedTuple):
     surprise: float
-    # The tick before the last flap showed, and the bird's y then.
+    # The tick and the y at which the curve that the bird is on has its start.
     flap_tick: int
     flap_y: float
+    # The tick before the last flap showed. It is `flap_tick` unless flaps are additive.
+    acted_tick: int
 
 
 class FlightFilter:
@@ -45,13 +48,17 @@ class FlightFilter:
         guesses = self._guesses
         if not guesses and scene.bird:
             ages = range(1, len(self.physics.flight_px) + 1)
-            guesses = [Guess(0, tick - age, scene.bird.y - drop(age)) for age in ages]
+            guesses = [Guess(0, tick - age, scene.bird.y - drop(age), tick - age) for age in ages]
         elif guesses:
             for start in range(max(self._tick, tick - len(self.physics.flight_px)), tick):
                 best, chance = guesses[0], self._flap_chance(start + 1)
-                y = self._flap_from(best.flap_y, start - best.flap_tick)
+                flapped = self._flap(
+                    best._replace(surprise=best.surprise - math.log(chance)), start
+                )
                 guesses = [g._replace(surprise=g.surprise - math.log1p(-chance)) for g in guesses]
-                guesses = sorted([*guesses, Guess(best.surprise - math.log(chance), start, y)])
+                guesses = sorted([*guesses, flapped])
+            if self.physics.boost_px:
+                guesses += [self._slipped(guesses[0], frames) for frames in (-1, 1)]
         self._tick = tick
         if not guesses:
             return None
@@ -62,15 +69,27 @@ class FlightFilter:
         best = guesses[0]
         return best.flap_y + drop(tick - best.flap_tick)
 
-    def _flap_from(self, last_flap_y: float, frames: int) -> float:
-        return last_flap_y + self.physics.drop(frames) + self.physics.carry(frames)
+    def _flap(self, guess: Guess, tick: int) -> Guess:
+        physics, frames = self.physics, tick - guess.flap_tick
+        resumed = physics.resume(frames)
+        y = guess.flap_y + physics.drop(frames) + physics.carry(frames) - physics.drop(resumed)
+        return Guess(guess.surprise, tick - resumed, y, tick)
+
+    def _slipped(self, guess: Guess, frames: int) -> Guess:
+        """The same place at a slightly different speed: added speeds add up their errors too."""
+        drop, age = self.physics.drop, self._tick - guess.flap_tick
+        return guess._replace(
+            surprise=guess.surprise + SLIP_SURPRISE,
+            flap_tick=guess.flap_tick - frames,
+            flap_y=guess.flap_y + drop(age) - drop(age + frames),
+        )
 
     def _weigh(self, guess: Guess, y: float) -> Guess:
         miss = y - guess.flap_y - self.physics.drop(self._tick - guess.flap_tick)
         # Heavy tails, so that one bad sighting neither rules out a guess nor drags it far.
         misfit = (miss / (0.015 * self.physics.gap_px)) ** 2
         surprise = min(2.5 * math.log1p(misfit / 4), WORST_SURPRISE)
-        return Guess(guess.surprise + surprise, guess.flap_tick, guess.flap_y + GAIN * miss)
+        return guess._replace(surprise=guess.surprise + surprise, flap_y=guess.flap_y + GAIN * miss)
 
     def _flap_chance(self, tick: int) -> float:
         late = min(max(self.physics.late_share, MISTIMED), 0.5)
@@ -83,11 +102,11 @@ class FlightFilter:
 
     def predict(self, frames: int) -> tuple[float, int]:
         """The bird's y and its frames since a flap, this far ahead, with presses in flight."""
-        drop, (_, flap_tick, flap_y) = self.physics.drop, self._guesses[0]
-        shown_tick, until = flap_tick, self._tick + frames
+        guess, until = self._guesses[0], self._tick + frames
+        shown_tick = guess.acted_tick
         for sent in self._presses:
             due = sent + self.physics.delay_frames - 1
             if due - 1 > shown_tick and due >= self._tick - OVERDUE_FRAMES:
-                start = max(due, self._tick)
-                flap_y, flap_tick = self._flap_from(flap_y, start - flap_tick), start
-        return flap_y + drop(until - flap_tick), max(0, until - flap_tick)
+                guess = self._flap(guess, max(due, self._tick))
+        age = until - guess.flap_tick
+        return guess.flap_y + self.physics.drop(age), max(0, age)

@@ -10,7 +10,9 @@ from bot.model import Model
 from bot.q_agent import Decision
 from bot.q_learning import Step, learn_from
 from bot.solver import solve
-from calibration.fitting import FlapFit, PipeFit, Press, Trace, fit_flaps, fit_pipes
+from calibration.fitting import Press, Trace
+from calibration.flap_fit import FlapFit, fit_flaps
+from calibration.pipe_fit import PipeFit, fit_pipes
 from calibration.profile import Physics, Profile
 from vision.scene import Ending, Phase, Scene
 
@@ -130,7 +132,9 @@ def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:
     delay_moved = retimed.delay_frames != old.delay_frames
     if delay_moved or abs(fit.late_share - old.late_share) > 0.03 + 1 / fit.answered:
         changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
-    if fit.answered < FLAPS_FOR_FLIGHT:
+    if fit.cooldown > round(old.cooldown_s / old.frame_s) and not old.boost_px:
+        changes["cooldown_s"] = round(fit.cooldown * old.frame_s, 4)
+    if fit.answered < FLAPS_FOR_FLIGHT or old.boost_px:
         return changes
     steps = np.diff(old.flight_px, prepend=0)
     for frame, step in enumerate(fit.steps[: len(steps)]):

@@ -23,7 +23,7 @@ ADVICE = "Move it away, and the table will be solved afresh"
 class Memory(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
-    format: Literal[1]
+    format: Literal[1, 2]
     # The profile's physics when learning began, and what play has corrected them to.
     calibrated: Physics
     physics: Physics
@@ -42,12 +42,13 @@ class Model:
     @classmethod
     def solved(cls, profile: Profile) -> "Model":
         return cls(
-            Memory(format=1, calibrated=profile.physics, physics=profile.physics),
+            Memory(format=2, calibrated=profile.physics, physics=profile.physics),
             solve(profile.physics, profile.controls.hold_s),
             np.zeros(hitbox.SHAPE, np.float32),
         )
 
     def save(self, path: Path) -> None:
+        self.memory.format = 2
         with replacing(path) as file:
             np.savez(
                 file,

@@ -9,23 +9,24 @@ from typing import Protocol
 from bot.learner import Moment
 from bot.q_agent import QAgent
 from bot.table import Table
+from calibration.inputs import Step
 from calibration.profile import Profile
-from calibration.restart import Restarter
-from calibration.rig import Control, Rig, Stopped
+from calibration.restart import RESTART_LIMIT_S, Restarter
+from calibration.rig import Rig, Stopped
 from vision.camera import Frame
 from vision.errors import UserError
 from vision.scene import Phase, Scene
 from vision.tally import Tally
 from vision.tracker import Tracker
 
-RESTART_LIMIT_S = 30.0
+SCORELESS_LIMIT = 20
 # A picture frozen for this long may be a death that shows no sign.
 FROZEN_LIMIT_S = 1.5
 # A life begun this close to the end of the run would be over before it was recognised.
 LAST_CALL_S = 0.5
 
 # Called after each frame has been acted on, with the input that was sent, if any.
-Watcher = Callable[[Frame, Scene, Control | None], None]
+Watcher = Callable[[Frame, Scene, Step | None], None]
 
 
 class Trainer(Protocol):
@@ -37,11 +38,18 @@ class Trainer(Protocol):
 class Outcome:
     started_s: float
     ended_s: float
+    # Spent on calibrating again.
+    paused_s: float = 0.0
     tally: Tally = field(default_factory=Tally)
     # From the start of the grab to the decision carried out.
     reactions_s: "array[float]" = field(default_factory=lambda: array("f"))
     # What cut play short, if anything did. The scores up to there still stand.
     failure: UserError | None = None
+
+    def goes_on(self, now_s: float, duration_s: float, episodes: float) -> bool:
+        return (
+            now_s - self.started_s - self.paused_s < duration_s and self.tally.finished < episodes
+        )
 
 
 def play(
@@ -53,21 +61,26 @@ def play(
     duration_s: float = math.inf,
     episodes: float = math.inf,
     watchers: Sequence[Watcher] = (),
+    resumed: Outcome | None = None,
 ) -> Outcome:
-    """Play, restarting after each death, until time or lives run out or the user says stop."""
+    """Play, restarting after each death, until time or lives run out or the user says stop.
+
+    Time and lives count on from `resumed`.
+    """
     controls, tracker = profile.controls, Tracker(profile.look)
     rig.camera.watched = profile.layout.field_px
-    reviver, outcome = _Reviver(rig, controls.restart), Outcome(rig.now(), rig.now())
+    reviver, outcome = _Reviver(rig, profile), resumed or Outcome(rig.now(), rig.now())
+    outcome.failure = None
     try:
-        while rig.now() - outcome.started_s < duration_s and outcome.tally.finished < episodes:
+        while outcome.goes_on(rig.now(), duration_s, episodes):
             frame = rig.next_frame()
             scene = tracker.see(frame)
             decision = agent.decide(scene)
             flapped = decision.flap and rig.press(controls.flap, controls.hold_s)
             acted_s = rig.now()
 
-            sent = controls.flap if flapped else None
-            if acted_s - outcome.started_s < duration_s - LAST_CALL_S:
+            sent: Step | None = controls.flap if flapped else None
+            if outcome.goes_on(acted_s + LAST_CALL_S, duration_s, episodes):
                 sent = reviver.advance(frame, scene) or sent
             if sent is controls.flap:
                 agent.pressed(scene)
@@ -90,27 +103,42 @@ def play(
     return outcome
 
 
+class GameChanged(UserError):
+    """The game no longer behaves as its profile says."""
+
+    def __init__(self, sign: str) -> None:
+        super().__init__(f"{sign}. If the game has changed, run `flappybot calibrate` again.")
+        self.sign = sign
+
+
 class _Reviver:
     """Presses the restart steps whenever no life is in progress."""
 
-    def __init__(self, rig: Rig, steps: Sequence[Control]) -> None:
-        self._rig, self._steps = rig, steps
-        self._restarter: Restarter | None = None
+    def __init__(self, rig: Rig, profile: Profile) -> None:
+        controls = profile.controls
+        self._restarter = Restarter(rig, controls.flap, controls.restart)
+        self._restarter.field = profile.layout.field_px
         self._picture_s = rig.now()
+        self._scoreless = 0
 
-    def advance(self, frame: Frame, scene: Scene) -> Control | None:
+    def advance(self, frame: Frame, scene: Scene) -> Step | None:
+        restarter = self._restarter
         if scene.fresh or frame.hidden:
             self._picture_s = frame.time_s
-        paused = scene.phase is Phase.SIGHT_LOST and frame.time_s - self._picture_s < FROZEN_LIMIT_S
-        # No press follows an ending at once, since it may be the last life asked for.
-        if scene.phase is Phase.PLAYING or paused or scene.ending:
-            self._restarter = None
+        if scene.ending:
+            self._scoreless = 0 if scene.score else self._scoreless + scene.ending.died
+            # No press follows an ending at once, since it may be the last life asked for.
             return None
-        if self._restarter is None:
-            self._restarter = Restarter(self._rig, self._steps)
-        if self._restarter.elapsed_s > RESTART_LIMIT_S:
-            raise UserError(
-                f"No new life began in {RESTART_LIMIT_S:.0f} s of trying. "
-                "If the game has changed, run `flappybot calibrate` again."
-            )
-        return self._restarter.advance()
+        if scene.phase is Phase.PLAYING:
+            restarter.arrived()
+            if restarter.in_play is None and scene.gaps:
+                restarter.in_play = frame.image
+            return None
+        if scene.phase is Phase.SIGHT_LOST and frame.time_s - self._picture_s < FROZEN_LIMIT_S:
+            restarter.abandon()
+            return None
+        if restarter.elapsed_s > RESTART_LIMIT_S:
+            raise GameChanged(f"No new life began in {RESTART_LIMIT_S:.0f} s of trying")
+        if self._scoreless >= SCORELESS_LIMIT:
+            raise GameChanged(f"{SCORELESS_LIMIT} lives in a row passed no pipe")
+        return restarter.advance(frame, scene)

@@ -6,7 +6,13 @@ from typing import NamedTuple
 from bot.flight_filter import FlightFilter
 from bot.table import Situation, Table
 from calibration.profile import Layout
-from vision.scene import Phase, Scene
+from vision.scene import Gap, Phase, Scene
+
+# Whether the ceiling kills is not known, so it is touched only to escape a likely death.
+CEILING_COST = 0.3
+# A gap within this share of the table's is taken for the same.
+SAME_SIZE = 0.04
+MOST_PARTS = 6
 
 
 class Decision(NamedTuple):
@@ -46,16 +52,53 @@ class QAgent:
         if frames % grid.stride:
             return Decision(y=y)
 
-        future_x = self._layout.bird_x_px + lead * physics.scroll_per_frame
-        behind = future_x + grid.passed_distance + grid.stride * physics.scroll_per_frame / 2
-        gaps = [gap for gap in scene.gaps if gap.right > behind]
-        situation = Situation(
-            distance=gaps[0].right - future_x if gaps else physics.spacing_px,
-            height=future_y - (gaps[0].middle if gaps else physics.gap_middle_px),
-            frames_since_flap=frames,
-            next_offset=gaps[1].middle - gaps[0].middle if len(gaps) > 1 else math.nan,
-        )
-        # Heights in the table are relative to the gap, so it does not know the floor.
+        situation, glide, flap = self._appraise(scene, future_y, frames)
+        # Heights in the table are relative to the gap, so it knows neither floor nor ceiling.
+        box, layout = physics.hitbox, self._layout
         sink = physics.drop(frames + grid.stride + 2) - physics.drop(frames)
-        grounded = future_y + sink + physics.hitbox.down_px > self._layout.floor_px
-        return Decision(grounded or self._table.prefers_flap(situation), y, situation)
+        if future_y + sink + box.down_px > layout.floor_px:
+            return Decision(True, y, situation)
+        apex = future_y + min(physics.flight_px) - physics.drop(physics.resume(frames))
+        if apex - box.up_px < layout.field_px.top + grid.height_bin:
+            flap -= CEILING_COST
+        return Decision(flap > glide, y, situation)
+
+    def _appraise(self, scene: Scene, y: float, frames: int) -> tuple[Situation, float, float]:
+        """The values of gliding and flapping, at a gap that may not be of the table's size."""
+        grid, q = self._table
+        physics = grid.physics
+        distance, gaps = self._approach(scene)
+        middles = self._placements(gaps[0]) if gaps else [physics.gap_middle_px]
+        onward = self._placements(gaps[1]) if len(gaps) > 1 else [math.nan]
+        situations = [
+            Situation(distance, y - middle, frames, min((m - middle for m in onward), key=abs))
+            for middle in middles
+        ]
+        values = [q[grid.state(situation)].tolist() for situation in situations]
+        # A wider gap is passed by any one of its parts; a narrower one has both lips to clear.
+        narrow = gaps and gaps[0].bottom - gaps[0].top < physics.gap_px
+        glide, flap = (sum(of) if narrow else max(of) for of in zip(*values, strict=True))
+        best = max(range(len(values)), key=lambda index: max(values[index]))
+        return situations[best], glide, flap
+
+    def _approach(self, scene: Scene) -> tuple[float, list[Gap]]:
+        """The gaps still to pass, and the distance to the first at the table's scroll speed."""
+        grid = self._table.grid
+        physics = grid.physics
+        scroll = scene.scroll or physics.scroll_per_frame
+        x = self._layout.bird_x_px + (physics.delay_frames - 1) * scroll
+        behind = x + grid.passed_distance + grid.stride * scroll / 2
+        gaps = [gap for gap in scene.gaps if gap.right > behind]
+        if not gaps:
+            return physics.spacing_px, gaps
+        run_up = max(0.0, gaps[0].left - x - physics.hitbox.front_px)
+        return gaps[0].right - x + run_up * (physics.scroll_per_frame / scroll - 1), gaps
+
+    def _placements(self, gap: Gap) -> list[float]:
+        """The middles of some gaps of the table's size that share a lip with this, or fit in it."""
+        size = self._table.grid.physics.gap_px
+        slack = gap.bottom - gap.top - size
+        if abs(slack) < SAME_SIZE * size:
+            return [gap.middle]
+        parts = 1 if slack < 0 else min(2 * math.ceil(slack / size / 0.4), MOST_PARTS)
+        return [gap.top + size / 2 + slack * part / parts for part in range(parts + 1)]

@@ -12,6 +12,8 @@ from calibration.profile import Physics
 SWEEPS = 3
 # Even timing that has never slipped is planned for as if it might.
 LEAST_LATE_SHARE = 0.02
+# Between flights that are equally safe, the one with fewer presses wins.
+EFFORT = 3e-7
 
 
 def solve(physics: Physics, hold_s: float) -> Table:
@@ -25,10 +27,17 @@ def solve(physics: Physics, hold_s: float) -> Table:
     glide_rows = np.clip(rows + np.diff(curve)[:, None], 0, heights - 1)
     glide_cells = np.minimum(np.arange(phases) + 1, phases - 1)[:, None] * heights + glide_rows
     carries = [round(physics.carry(k * grid.stride) / grid.height_bin) for k in range(phases)]
-    flap_rows = np.clip(rows + curve[1] + np.array(carries)[:, None], 0, heights - 1)
+    resumed = np.array(
+        [round(physics.resume(k * grid.stride) / grid.stride) for k in range(phases)]
+    )
+    flap_steps = np.diff(curve)[resumed] + carries
+    flap_rows = np.clip(rows + flap_steps[:, None], 0, heights - 1)
+    landings, landing_of = np.unique(np.minimum(resumed + 1, phases - 1), return_inverse=True)
+    flap_cells = landing_of[:, None] * heights + flap_rows
     late = max(physics.late_share, LEAST_LATE_SHARE) / grid.stride
     # A press cannot be sent while the last one is held.
-    held_phases = math.ceil(hold_s / physics.frame_s / grid.stride)
+    busy_frames = max(hold_s, physics.cooldown_s) / physics.frame_s - 0.01
+    held_phases = min(math.ceil(busy_frames / grid.stride), phases - 1)
     likelihood = _offset_likelihood(grid)
 
     for _ in range(SWEEPS):
@@ -40,8 +49,8 @@ def solve(physics: Physics, hold_s: float) -> Table:
             arrived = reward + discount * best
             glide = arrived.reshape(OFFSET_BINS, -1)[:, glide_cells]
             flap_late = (reward + discount * flap_now).reshape(OFFSET_BINS, -1)[:, glide_cells]
-            flap_now = _misjudged(arrived[:, 1])[:, flap_rows]
-            flap = (1 - late) * flap_now + late * flap_late
+            flap_now = _misjudged(arrived[:, landings]).reshape(OFFSET_BINS, -1)[:, flap_cells]
+            flap = (1 - late) * flap_now + late * flap_late - EFFORT
             flap[:, :held_phases] = glide[:, :held_phases]
             best = np.maximum(glide, flap)
             for action, values in ((GLIDE, glide), (FLAP, flap)):
@@ -52,8 +61,8 @@ def solve(physics: Physics, hold_s: float) -> Table:
 
 def _misjudged(values: Values) -> Values:
     """The expected value when the true height may be a bin away from the one seen."""
-    padded = np.pad(values, ((0, 0), (1, 1)), "edge")
-    return np.asarray(0.6 * values + 0.2 * (padded[:, :-2] + padded[:, 2:]), np.float32)
+    padded = np.pad(values, ((0, 0), (0, 0), (1, 1)), "edge")
+    return np.asarray(0.6 * values + 0.2 * (padded[..., :-2] + padded[..., 2:]), np.float32)
 
 
 def _offset_likelihood(grid: Grid) -> NDArray[np.float32]:

@@ -121,10 +121,6 @@ class Table(NamedTuple):
     grid: Grid
     q: Values
 
-    def prefers_flap(self, situation: Situation) -> bool:
-        glide, flap = self.q[self.grid.state(situation)].tolist()
-        return bool(flap > glide)
-
 
 def q_update(
     q: NDArray[Any], state: tuple[int, ...], action: int, target: float, rate: float

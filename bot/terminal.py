@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 
 from bot.play import Outcome
+from calibration.inputs import Step
 from calibration.profile import Profile
-from calibration.rig import Control
 from vision.camera import Frame
 from vision.scene import Phase, Scene
 from vision.tally import Tally
@@ -27,7 +27,7 @@ def say(text: str) -> None:
 
 def measurements(profile: Profile) -> Table:
     layout, controls, physics = profile.layout, profile.controls, profile.physics
-    field, apex = layout.field_px, int(np.argmin(physics.flight_px))
+    field, apex = layout.field_px, int(np.argmin(physics.leap))
 
     def measured(name: str, unit: str, factor: float = 1) -> str:
         value, error = getattr(physics, name), profile.uncertainty[name]
@@ -36,11 +36,13 @@ def measurements(profile: Profile) -> Table:
     rows = {
         "Field": f"{field.width}x{field.height} at {field.left},{field.top}",
         "Flap": f"{controls.flap}, held {1000 * controls.hold_s:.0f} ms",
-        "Restart": ", then ".join(controls.restart) + ", repeated",
+        "Restart": ", then ".join(map(str, controls.restart)) + ", repeated",
         "Frame": f"{measured('frame_s', 'ms', 1000)} ({1 / physics.frame_s:.1f} fps)",
         "Delay": f"{measured('delay_s', 'ms', 1000)}; {physics.late_share:.0%} of presses late",
         "Bird": f"{layout.bird_width_px:g}x{layout.bird_height_px:g} px at x={layout.bird_x_px:g}",
-        "Flight": f"rises {-physics.flight_px[apex]:.1f} px in {apex + 1} frames",
+        "Flight": f"rises {-physics.leap[apex]:.1f} px in {apex + 1} frames"
+        + ", and flaps add up" * (physics.boost_px > 0)
+        + f", with {1000 * physics.cooldown_s:.0f} ms between flaps" * (physics.cooldown_s > 0),
         "Scroll": measured("scroll_px_s", "px/s"),
         "Gap": measured("gap_px", "px"),
         "Pipe width": measured("pipe_width_px", "px"),
@@ -60,12 +62,13 @@ class Commentary:
         self._lives = self._score = 0
         self._hidden = False
 
-    def __call__(self, frame: Frame, scene: Scene, sent: Control | None) -> None:
+    def __call__(self, frame: Frame, scene: Scene, sent: Step | None) -> None:
         if frame.hidden != self._hidden:
             say("Paused: the game is covered or unfocused." if frame.hidden else "Resumed.")
         if scene.ending:
             self._lives += 1
-            end = "died" if scene.ending.died else "ended out of sight"
+            cut = "was cut short by a crash" if frame.closed else "ended out of sight"
+            end = "died" if scene.ending.died else cut
             say(f"Life {self._lives}: {end} after {scene.score} pipes.")
         elif scene.phase is Phase.PLAYING and scene.score > self._score:
             if scene.score % MILESTONE_PIPES == 0:

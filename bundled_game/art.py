@@ -6,8 +6,9 @@ import random
 import pygame
 from pygame import Color, Surface, draw
 
+from bundled_game.design import Shape
+from bundled_game.rules import BIRD_HEIGHT, BIRD_WIDTH, FLOOR, HEIGHT, WIDTH
 from bundled_game.themes import Theme
-from bundled_game.world import BIRD_HEIGHT, BIRD_WIDTH, FLOOR, HEIGHT, PIPE_WIDTH, WIDTH
 
 # Shapes are drawn this many times too large and shrunk, which smooths their outlines.
 FINE = 4
@@ -80,12 +81,12 @@ def ground(theme: Theme, scale: float) -> Surface:
     return _shrink(canvas, scale)
 
 
-def pipe(theme: Theme, scale: float) -> Surface:
+def pipe(theme: Theme, pipe_width: int, scale: float) -> Surface:
     """A lower pipe, mouth upward."""
-    canvas = _canvas(PIPE_WIDTH, FLOOR, theme.ink)
+    canvas = _canvas(pipe_width, FLOOR, theme.ink)
     base = Color(theme.pipe)
     for inset, top, height in ((3, CAP_HEIGHT - 2, FLOOR), (0, 0, CAP_HEIGHT)):
-        width = PIPE_WIDTH - 2 * inset
+        width = pipe_width - 2 * inset
         draw.rect(canvas, theme.ink, _fine(inset, top, width, height), border_radius=2 * FINE)
         for start, end, colour in (
             (0, 1, base),
@@ -110,6 +111,13 @@ def bird(theme: Theme, wing_lift: int, angle: float, scale: float) -> Surface:
     oval("white", 18, 4, 9, 9)
     draw.circle(canvas, theme.ink, _fine(23.5, 8.5), 1.8 * FINE)
     oval(theme.wing, 6, 10 - wing_lift, 13, 8)
+    return pygame.transform.rotozoom(_shrink(canvas, 2 * scale), angle, 0.5)
+
+
+def blob(shape: Shape, theme: Theme, wing_lift: int, angle: float, scale: float) -> Surface:
+    """What many small games make do with for a bird."""
+    canvas = _canvas(BIRD_WIDTH, BIRD_HEIGHT, theme.body)
+    (draw.ellipse if shape is Shape.DISC else draw.rect)(canvas, theme.body, canvas.get_rect())
     return pygame.transform.rotozoom(_shrink(canvas, 2 * scale), angle, 0.5)
 
 

@@ -1,34 +1,41 @@
-"""Runs a world in a real window."""
+"""Runs a game in a real window."""
 
 import time
 
 import pygame
 
-from bundled_game.painter import Painter
-from bundled_game.world import World
-
-TITLE = "Flappy Pipe Dream"
-FLAP_KEYS = (pygame.K_SPACE, pygame.K_UP, pygame.K_w)
+from bundled_game.cabinet import Cabinet, Page
+from bundled_game.screens import Screens
 
 
-def play(world: World, painter: Painter, fps: float) -> None:
-    """Run until the window is closed or Escape is pressed."""
+def play(cabinet: Cabinet) -> None:
+    """Run until the window is closed, Escape is pressed, or the game exits."""
     pygame.display.init()
-    pygame.display.set_caption(TITLE)
-    screen = pygame.display.set_mode(painter.size)
+    pygame.display.set_caption(title := cabinet.title)
+    screens = Screens(cabinet, pygame.display.set_mode(cabinet.size))
     due_s = time.perf_counter()
-    while True:
-        pressed = False
+    while cabinet.page is not Page.EXITED:
         for event in pygame.event.get():
-            key = event.key if event.type == pygame.KEYDOWN else None
-            if event.type == pygame.QUIT or key == pygame.K_ESCAPE:
+            name = _input_name(event)
+            if event.type == pygame.QUIT or name == "escape":
                 return
-            clicked = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
-            pressed |= clicked or key in FLAP_KEYS
-        world.step(pressed)
-        painter.paint(world, screen)
+            if name and event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN):
+                cabinet.down(name, getattr(event, "pos", (0, 0)))
+            elif name:
+                cabinet.up(name)
+        cabinet.tick()
+        screens.paint()
         pygame.display.flip()
+        if title != cabinet.title:
+            pygame.display.set_caption(title := cabinet.title)
         # pygame's own clock rounds to milliseconds. After a stall, resume rather than race.
         now_s = time.perf_counter()
-        due_s = max(due_s + 1 / fps, now_s + 0.5 / fps)
+        due_s = max(due_s + cabinet.frame_s, now_s + 0.5 * cabinet.frame_s)
         time.sleep(due_s - now_s)
+
+
+def _input_name(event: pygame.Event) -> str | None:
+    if event.type in (pygame.KEYDOWN, pygame.KEYUP):
+        return "enter" if event.key == pygame.K_RETURN else pygame.key.name(event.key)
+    buttons = pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP
+    return "click" if event.type in buttons and event.button == pygame.BUTTON_LEFT else None

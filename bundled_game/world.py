@@ -1,34 +1,16 @@
-"""The game's rules and state, in unscaled pixels and ticks."""
+"""The bird and the pipes, from one start to one death."""
 
 import random
 from dataclasses import dataclass
 from enum import Enum
 
-WIDTH, HEIGHT, FLOOR = 288, 512, 404
-BIRD_X, BIRD_WIDTH, BIRD_HEIGHT = 74, 34, 24
+from bundled_game.flight import Motion, advance
+from bundled_game.rules import BIRD_HEIGHT, FLOOR, HEIGHT, Ceiling, Ground, Rules
+
 START_Y = 236
-PIPE_WIDTH = 52
-FIRST_PIPE_X = WIDTH + 120
+FIRST_PIPE_BEYOND = 120
 HIGHEST_GAP_TOP, LOWEST_GAP_BOTTOM = 80, 321
-# A player still tapping at the moment of death should get to see the score.
-RESTART_LOCK_TICKS = 12
-
-
-@dataclass(frozen=True)
-class Rules:
-    """Speeds are per tick, so a higher frame rate makes a faster game."""
-
-    gravity: float = 1
-    flap: float = -9
-    fall_cap: float = 10
-    scroll: float = 4
-    gap: int = 100
-    spacing: int = 148
-    # How far the hitbox reaches from the bird's centre.
-    reach_up: float = BIRD_HEIGHT / 2
-    reach_down: float = BIRD_HEIGHT / 2
-    reach_front: float = BIRD_WIDTH / 2
-    reach_back: float = BIRD_WIDTH / 2
+FULL_SPEED_SCORE = 80
 
 
 class Stage(Enum):
@@ -41,85 +23,110 @@ class Stage(Enum):
 class Pipe:
     left: float
     gap_top: int
+    gap: int
+    upper: bool = True
+    lower: bool = True
     scored: bool = False
 
 
 class World:
-    """One sitting: start screen, flight, game over, and round again."""
-
     def __init__(self, rules: Rules, seed: int | None) -> None:
         self.rules = rules
         self._random = random.Random(seed)
-        self.ticks = 0
+        self.ticks = self.best = self.lives = 0
         self.travelled = 0.0
-        self.best = 0
-        self._reset()
+        self.reset()
 
-    def _reset(self) -> None:
+    def reset(self) -> None:
         self._enter(Stage.READY)
+        self.lives += 1
         self.bird_y: float = START_Y
-        self.bird_speed = 0.0
+        self.motion = Motion()
         self.pipes: list[Pipe] = []
         self.score = 0
+
+    def start(self) -> None:
+        self._enter(Stage.FLYING)
 
     def _enter(self, stage: Stage) -> None:
         self.stage = stage
         self.stage_ticks = 0
 
-    @property
-    def can_restart(self) -> bool:
-        return self.stage is Stage.OVER and self.stage_ticks >= RESTART_LOCK_TICKS
-
     def step(self, pressed: bool) -> None:
-        """Advance one tick; `pressed` says whether a press began since the last one."""
+        """Advance one tick; `pressed` says whether a flap was asked for since the last one."""
         self.ticks += 1
         self.stage_ticks += 1
-        if self.stage is Stage.READY and pressed:
-            self._enter(Stage.FLYING)
         if self.stage is Stage.FLYING:
             self._fly(pressed)
         elif self.stage is Stage.READY:
             self.travelled += self.rules.scroll
             self.bird_y = START_Y + abs(self.stage_ticks % 32 - 16) // 2 - 8
-        elif pressed and self.can_restart:
-            self._reset()
         else:
             self._move_bird(flap=False)
+            if self.rules.scrolls_after_death:
+                self._move_pipes()
+
+    @property
+    def _floor(self) -> float:
+        return FLOOR if self.rules.ground is Ground.DEADLY else HEIGHT + BIRD_HEIGHT
 
     def _move_bird(self, flap: bool) -> None:
         rules = self.rules
-        falling = min(self.bird_speed + rules.gravity, rules.fall_cap)
-        self.bird_speed = rules.flap if flap else falling
-        self.bird_y = min(max(self.bird_y + self.bird_speed, -BIRD_HEIGHT), FLOOR - BIRD_HEIGHT / 2)
+        self.motion = advance(rules, self.motion, flap)
+        highest = rules.reach_up if rules.ceiling is Ceiling.SOLID else -3 * BIRD_HEIGHT
+        lowest = self._floor - min(rules.reach_down, BIRD_HEIGHT / 2)
+        self.bird_y = min(max(self.bird_y + self.motion.step, highest), lowest)
 
     def _fly(self, flap: bool) -> None:
         self._move_bird(flap)
         self._move_pipes()
-        if self._collides():
+        if self.collides(self.bird_y):
             self._enter(Stage.OVER)
-            self.bird_speed = max(self.bird_speed, 0)
+            self.motion = Motion(max(self.motion.step, 0))
             return
         for pipe in self.pipes:
-            if not pipe.scored and pipe.left + PIPE_WIDTH / 2 <= BIRD_X:
+            if not pipe.scored and pipe.left + self.rules.pipe_width / 2 <= self.rules.bird_x:
                 pipe.scored = True
                 self.score += 1
                 self.best = max(self.best, self.score)
 
     def _move_pipes(self) -> None:
-        self.travelled += self.rules.scroll
-        for pipe in self.pipes:
-            pipe.left -= self.rules.scroll
-        if not self.pipes or self.pipes[-1].left < WIDTH:
-            left = self.pipes[-1].left + self.rules.spacing if self.pipes else FIRST_PIPE_X
-            gap_top = self._random.randint(HIGHEST_GAP_TOP, LOWEST_GAP_BOTTOM - self.rules.gap)
-            self.pipes.append(Pipe(left, gap_top))
-        self.pipes = [pipe for pipe in self.pipes if pipe.left > -PIPE_WIDTH]
-
-    def _collides(self) -> bool:
         rules = self.rules
-        top, bottom = self.bird_y - rules.reach_up, self.bird_y + rules.reach_down
-        return bottom >= FLOOR or any(
-            BIRD_X - rules.reach_back - PIPE_WIDTH < pipe.left < BIRD_X + rules.reach_front
-            and (top < pipe.gap_top or bottom > pipe.gap_top + rules.gap)
+        scroll = rules.scroll * (1 + rules.speed_up * min(1, self.score / FULL_SPEED_SCORE))
+        self.travelled += scroll
+        for pipe in self.pipes:
+            pipe.left -= scroll
+        if not self.pipes or self.pipes[-1].left < rules.width:
+            self.pipes.append(self._next_pipe())
+        self.pipes = [pipe for pipe in self.pipes if pipe.left > -rules.pipe_width]
+
+    def _next_pipe(self) -> Pipe:
+        rules, dice = self.rules, self._random
+        gap = rules.gap + (rules.extra_gap and dice.randint(0, rules.extra_gap))
+        lowest = max(LOWEST_GAP_BOTTOM, min(HIGHEST_GAP_TOP + gap + 100, FLOOR - 25))
+        pipe = Pipe(
+            rules.width + FIRST_PIPE_BEYOND, dice.randint(HIGHEST_GAP_TOP, lowest - gap), gap
+        )
+        if self.pipes:
+            last, shift = self.pipes[-1], rules.largest_shift
+            extra = rules.extra_spacing and dice.randint(0, rules.extra_spacing)
+            pipe.left = last.left + rules.spacing + extra
+            top = min(max(pipe.gap_top, last.gap_top - shift), last.gap_top + shift)
+            pipe.gap_top = min(top, lowest - gap)
+        if rules.missing_half and dice.random() < rules.missing_half:
+            pipe.upper = dice.random() < 0.4
+            pipe.lower = not pipe.upper
+        return pipe
+
+    def collides(self, y: float) -> bool:
+        rules = self.rules
+        top, bottom = y - rules.reach_up, y + rules.reach_down
+        if bottom >= self._floor or (top < 0 and rules.ceiling is Ceiling.DEADLY):
+            return True
+        behind = rules.bird_x - rules.reach_back - rules.pipe_width
+        # Where the upper half is missing, the sky above the window is still no way past.
+        return any(
+            top < pipe.gap_top * pipe.upper or (pipe.lower and bottom > pipe.gap_top + pipe.gap)
             for pipe in self.pipes
+            if behind < pipe.left < rules.bird_x + rules.reach_front
         )

@@ -7,6 +7,9 @@ from vision.errors import UserError
 
 
 class Stage(StrEnum):
+    WATCHING_FLAP = "watching you flap"
+    WATCHING_RESTART = "watching you die and start again, twice"
+    HANDOVER = "waiting for you to let go: that was enough"
     CONTROLS = "finding the flap and the bird"
     PIPES = "measuring flight and pipes"
     RESTART = "finding the way back from death"

@@ -1,4 +1,4 @@
-"""Calibration from start to finish: probe, fly some gaps, die, restart, and drop to the floor."""
+"""Calibration from start to finish: probe, fly some gaps, drop to the floor, and restart."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,19 +7,25 @@ import numpy as np
 from pydantic import ValidationError
 
 from calibration.failure import CalibrationFailed, Stage
-from calibration.fitting import FlapFit, PipeFit, fit_flaps, fit_frame_period, fit_pipes
-from calibration.probe import find_flap, with_measured_bird
+from calibration.fitting import fit_frame_period
+from calibration.flap_fit import FlapFit, fit_flaps
+from calibration.inputs import FLAP_CONTROLS, Control, Step
+from calibration.pipe_fit import PipeFit, fit_pipes
+from calibration.probe import find_flap
 from calibration.profile import Controls, Hitbox, Layout, Physics, Profile, WindowIdentity
+from calibration.restart import Restarter
 from calibration.rig import Rig
+from calibration.scout import with_measured_bird
 from calibration.trial import TrialFlights
 from vision.overlay import annotate
 from vision.picture import Image, Rect, differs, row_sums
 from vision.scene import Look, Phase
 
-PIPES_WANTED, FLAPS_WANTED = 6, 10
+PIPES_WANTED, FLAPS_WANTED = 4, 10
 # After the first limit, fewer pipes will do; after the second, the stage fails.
-PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 25.0, 45.0
+PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 40.0
 REVIEW_S = 1.0
+RESTART_TRIALS = 2
 LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
 NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself with --region"
 
@@ -30,10 +36,21 @@ class Calibration:
     picture: Image
 
 
-def calibrate(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None]) -> Calibration:
+@dataclass(frozen=True)
+class Hints:
+    """Controls that a person has shown or named, which are then not searched for."""
+
+    flap: Control | None = None
+    restart: tuple[Step, ...] = ()
+
+
+def calibrate(
+    rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
+) -> Calibration:
     """Measure the game in view, and leave it with no life in progress."""
+    rig.camera.watched = rig.camera.bounds
     try:
-        return _measure(rig, window, report)
+        return _measure(rig, window, report, hints)
     except ValidationError as error:
         fault = error.errors()[0]
         raise CalibrationFailed(
@@ -43,40 +60,49 @@ def calibrate(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None])
         ) from error
 
 
-def _measure(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None]) -> Calibration:
+def _measure(
+    rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
+) -> Calibration:
     report(Stage.CONTROLS)
-    finding = find_flap(rig)
-    trial = TrialFlights(rig, finding, report)
+    candidates = [hints.flap] if hints.flap else FLAP_CONTROLS
+    restarter = Restarter(rig, candidates[0], hints.restart)
+    finding = find_flap(rig, restarter, candidates)
+    # The other flap inputs were only rivals, and the flap alone is not yet known to restart.
+    rivals = [key for key in (Control.SPACE, Control.UP, finding.flap) if key not in hints.restart]
+    restarter.steps = tuple(step for step in restarter.steps if step not in rivals)
+    trial = TrialFlights(rig, finding, restarter, report)
     trial.enter(Stage.PIPES)
     flaps, pipes = _fly_gaps(rig, trial, finding.look)
 
-    trial.enter(Stage.RESTART)
-    # A new way back may only have finished what the one before it began, so it must work twice.
-    for _ in range(len(trial.restarts)):
-        _die(trial, Stage.RESTART)
-        if trial.take_off():
-            break
-
     # The longest fall there is room for gives the end of the flight curve as well as the floor.
     trial.enter(Stage.FLOOR)
+    if trial.scene.phase is not Phase.PLAYING:
+        trial.take_off()
     trial.fly(LONGEST_CLIMB_S, up_to=pipes.highest_top)
     _die(trial, Stage.FLOOR)
     bird_x, reach = finding.look.bird_x, 2 * finding.look.bird_width
-    if any(gap.left - reach < bird_x < gap.right + reach for gap in trial.trace.scenes[-1].gaps):
-        # A pipe came first. Falling straight from the start leaves it no time to.
+    landed = not any(g.left - reach < bird_x < g.right + reach for g in trial.trace.scenes[-1].gaps)
+
+    # A new way back may only have finished what was tried before it, so it must work twice.
+    trial.enter(Stage.RESTART)
+    for _ in range(RESTART_TRIALS):
+        if landed and trial.way_back_proven:
+            break
+        # Falling straight from the start leaves no time for a pipe to come first.
         trial.take_off()
-        _die(trial, Stage.FLOOR)
+        _die(trial, Stage.RESTART)
+        landed = True
 
     look = with_measured_bird(finding.look, trial.trace)
     flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height) or flaps
     assert trial.sample is not None
     image, scene = trial.sample
-    field = trial.survey.field()
+    field = trial.survey.field(look)
     floor = _find_floor(image, field, look, max(trial.lowest_bird, pipes.lowest_bottom))
     bottom = min(round(floor + look.bird_height), look.field.bottom)
     physics, uncertainty = _physics(trial, look, flaps, pipes)
     profile = Profile(
-        format=1,
+        format=2,
         window=window,
         layout=Layout(
             field_px=field._replace(height=bottom - field.top),
@@ -86,7 +112,9 @@ def _measure(rig: Rig, window: WindowIdentity, report: Callable[[Stage], None]) 
             floor_px=floor,
         ),
         controls=Controls(
-            flap=finding.flap, hold_s=round(trial.hold_s, 4), restart=trial.restarts[0]
+            flap=finding.flap,
+            hold_s=round(trial.hold_s, 4),
+            restart=restarter.steps or (finding.flap,),
         ),
         physics=physics,
         uncertainty=uncertainty,
@@ -144,8 +172,10 @@ def _physics(
         frame_s=round(frame.value, 6),
         delay_s=round(flaps.delay_s.value, 4),
         late_share=round(flaps.late_share, 3),
-        flight_px=flaps.flight,
-        carry_px=flaps.carry,
+        flight_px=flaps.additive.flight if flaps.additive else flaps.flight,
+        carry_px=(0.0,) if flaps.additive else flaps.carry,
+        boost_px=flaps.additive.boost if flaps.additive else 0,
+        cooldown_s=0 if flaps.additive else round(flaps.cooldown * frame.value, 4),
         scroll_px_s=round(pipes.scroll_per_frame.value / frame.value, 2),
         pipe_width_px=round(pipes.width.value, 1),
         spacing_px=round(pipes.spacing.value, 1),

@@ -1,10 +1,13 @@
 """Everything known about one game. Lengths are window pixels; y grows downward."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
-from calibration.rig import Control
+from calibration.inputs import Control, Point, Spot, Step
+from vision.camera import same_title
 from vision.picture import Rect
 from vision.scene import Look
 
@@ -26,7 +29,8 @@ class WindowIdentity(Section):
     region_px: Area
 
     def is_same_window(self, other: Self) -> bool:
-        return self.model_copy(update={"region_px": other.region_px}) == other
+        alike = (self.application, self.size_px) == (other.application, other.size_px)
+        return alike and same_title(self.title, other.title)
 
 
 class Layout(Section):
@@ -41,7 +45,7 @@ class Controls(Section):
     flap: Control
     hold_s: float = Field(gt=0, le=0.5)
     # Pressed in turn, round and round, until the bird flies again.
-    restart: tuple[Control, ...] = Field(min_length=1, max_length=8)
+    restart: tuple[Step, ...] = Field(min_length=1, max_length=24)
 
 
 class Hitbox(Section):
@@ -63,8 +67,14 @@ class Physics(Section):
     # The term for the speed at the flap: what a flap adds to the curve when it comes 0, 1, ...
     # frames after the last one. The last entry repeats for ever.
     carry_px: tuple[Offset, ...] = Field(min_length=1, max_length=1000)
+    # If above 0, a flap does not start the curve over: it adds this much upward speed, in
+    # pixels a frame, and the bird goes on from the part of the curve that has that speed.
+    boost_px: float = Field(default=0, ge=0, le=10_000)
+    # The game ignores a flap this soon after the last.
+    cooldown_s: float = Field(default=0, ge=0, le=1)
     scroll_px_s: float = Field(ge=5, le=10_000)
     pipe_width_px: Length
+    # Where spacing and gap vary, these are the smallest.
     spacing_px: Length
     gap_px: float = Field(ge=10, le=10_000)
     # The middles of the gaps lie in a band of this centre and height.
@@ -90,10 +100,30 @@ class Physics(Section):
     def carry(self, frames: int) -> float:
         return self.carry_px[min(max(frames, 0), len(self.carry_px) - 1)]
 
+    def resume(self, frames: int) -> int:
+        """Where on the curve a flap puts a bird that is this many frames along it."""
+        if not self.boost_px:
+            return 0
+        places = _resumptions(self.flight_px, self.boost_px)
+        return places[min(max(frames, 0), len(places) - 1)]
+
+    @property
+    def leap(self) -> tuple[float, ...]:
+        """The curve of a flap from rest."""
+        start = self.resume(int(np.argmin(self.flight_px)))
+        return tuple(drop - self.drop(start) for drop in self.flight_px[start:])
+
     @property
     def flight_frames(self) -> int:
         """From this many frames into a flap on, every frame is like the last."""
-        return max(len(self.flight_px), len(self.carry_px))
+        cooling = round(self.cooldown_s / self.frame_s)
+        return max(len(self.flight_px), len(self.carry_px), cooling)
+
+
+@lru_cache(8)
+def _resumptions(flight: tuple[float, ...], boost: float) -> list[int]:
+    steps = np.diff(flight, prepend=0)
+    return [int(np.abs(steps - (step - boost)).argmin()) for step in steps]
 
 
 def opening_climb(flight: tuple[float, ...]) -> tuple[float, ...]:
@@ -103,7 +133,7 @@ def opening_climb(flight: tuple[float, ...]) -> tuple[float, ...]:
 
 
 class Profile(Section):
-    format: Literal[1]
+    format: Literal[1, 2]
     window: WindowIdentity
     layout: Layout
     controls: Controls
@@ -122,6 +152,9 @@ class Profile(Section):
             raise ValueError("layout.floor_px must lie inside the field")
         if min(self.physics.flight_px) >= 0:
             raise ValueError("physics.flight_px must rise, that is, go below 0")
+        spots: list[Point] = [s.point for s in self.controls.restart if isinstance(s, Spot)]
+        if not all(map(Rect(0, 0, region.width, region.height).contains, spots)):
+            raise ValueError("controls.restart must click inside the window")
         return self
 
     @property
@@ -132,7 +165,8 @@ class Profile(Section):
             bird_x=self.layout.bird_x_px,
             bird_width=self.layout.bird_width_px,
             bird_height=self.layout.bird_height_px,
-            climb=opening_climb(self.physics.flight_px),
+            climb=opening_climb(self.physics.leap),
+            additive=self.physics.boost_px > 0,
             floor=self.layout.floor_px,
             pipe_width=self.physics.pipe_width_px,
             scroll_per_frame=self.physics.scroll_per_frame,

@@ -1,34 +1,172 @@
-"""Works through the steps that lead from any screen back to play."""
+"""Finds, and then repeats, the steps that lead from any screen back to play."""
 
-from collections.abc import Sequence
-from itertools import cycle
+from collections import deque
+from collections.abc import Iterator, Sequence
 
-from calibration.rig import Control, Rig
+from calibration.attempt import Attempt, Try
+from calibration.inputs import Control, Spot, Step
+from calibration.rig import Rig
+from vision import menus
+from vision.camera import Frame
+from vision.motion import BOB
+from vision.picture import Image, Rect
+from vision.scene import Scene
 
 # Time for a step to show its effect, yet too little for a bird that it set falling to land.
 STEP_S = 0.3
-RESTART_KEYS = (Control.ENTER, Control.R)
-# Longer than any lock on a death screen, or any countdown.
-RESTART_TRIAL_S = 4.5
 # Long enough for any game that polls its input.
 HOLD_S = 0.07
+RESTART_KEYS = (Control.ENTER, Control.R, Control.SPACE)
+# Longer than any countdown.
+PATIENCE_S = 4.2
+# Something that keeps moving for this long is not a bird about to be recognised.
+LONGEST_STIR_S = 1.5
+# A screen that has ignored a step for this long is not merely locked.
+LOCK_S = 3.0
+# A countdown changes the picture at least this often.
+COUNT_S = 1.2
+RELOAD_AFTER_S = 12.0
+RESTART_LIMIT_S = 30.0
+MOST_STEPS = 12
 
 
 class Restarter:
-    """Presses the steps round and round, which outlasts locked screens and countdowns."""
+    """Presses the known steps, and searches for others when they fail, the safest first.
 
-    def __init__(self, rig: Rig, steps: Sequence[Control]) -> None:
-        self._rig, self._steps = rig, cycle(steps)
-        self._started_s = self._due_s = rig.now()
+    Call `advance` on every frame with no life in progress, and `arrived` once there is one.
+    """
+
+    def __init__(self, rig: Rig, flap: Control, steps: Sequence[Step] = ()) -> None:
+        self._rig, self.flap = rig, flap
+        # Empty until some way has worked.
+        self.steps = tuple(steps)
+        self.keys: Sequence[Control] = RESTART_KEYS
+        # Until it is known, each screen is searched for the part that is drawn on.
+        self.field: Rect | None = None
+        # A picture of play, against which a button must have appeared.
+        self.in_play: Image | None = None
+        self._attempt: Attempt | None = None
+        self._script: Iterator[Step] = iter(())
+        self._heights: deque[tuple[float, float]] = deque()
+        self._due_s = self._scripted_s = self._bird_height = 0.0
 
     @property
     def elapsed_s(self) -> float:
-        return self._rig.now() - self._started_s
+        return self._rig.now() - self._attempt.started_s if self._attempt else 0.0
 
-    def advance(self) -> Control | None:
-        """Call on every frame until the bird flies. Returns what it pressed."""
-        if self._rig.now() < self._due_s:
+    def advance(self, frame: Frame, scene: Scene | None) -> Step | None:
+        """Returns what it pressed."""
+        rig, image = self._rig, self._rig.camera.latest
+        if frame.hidden or frame.closed or image is None:
+            self._attempt = None
             return None
-        self._due_s = self._rig.now() + STEP_S
-        step = next(self._steps)
-        return step if self._rig.press(step, HOLD_S) else None
+        if self._attempt is None:
+            self._attempt = Attempt(rig, image, self.in_play)
+            self._script = self._plan(self._attempt)
+            self._due_s = self._scripted_s = rig.now()
+        stirring = self._is_stirring(scene) and rig.now() - self._scripted_s < LONGEST_STIR_S
+        # A bird that is in the air already is not to be driven into the ceiling.
+        high = stirring and self._heights[-1][1] < self._field().point(0, 0.3)[1]
+        if rig.now() < self._due_s or rig.holding or high:
+            return None
+        self._due_s = rig.now() + STEP_S
+        self._attempt.look(image)
+        if self._attempt.is_astray(image, self.field, self.flap):
+            return None
+        # The other steps may end a life, or pause it.
+        step = self.flap if stirring else next(self._script)
+        self._scripted_s = self._scripted_s if stirring else rig.now()
+        if step is Control.CLICK:
+            rig.click_point = menus.calm_point(image, self._field())
+        self._attempt.tried.append(Try(step))
+        return step if rig.press(step, HOLD_S) else None
+
+    def arrived(self) -> bool:
+        """Keep what worked, and say whether the steps known before were enough."""
+        attempt, self._attempt = self._attempt, None
+        if attempt is None:
+            return True
+        known = [step for step in self.steps if step != self.flap]
+        useful: list[Step] = []
+        if attempt.searched:
+            attempt.look(self._picture())
+            others = [tried for tried in attempt.tried if tried.step != self.flap]
+            useful = [tried.step for tried in others if tried.worked]
+            # A step may show nothing, as when it only gives the game the focus.
+            if not useful and attempt.idle_before_s > LOCK_S:
+                useful = [tried.step for tried in others[-1:]]
+        # A life that was in progress all along proves no way back.
+        if useful or attempt.idle_before_s:
+            self.steps = (*list(dict.fromkeys([*known, *useful]))[-MOST_STEPS:], self.flap)
+        return set(useful) <= set(known)
+
+    def abandon(self) -> None:
+        self._attempt = None
+
+    def _plan(self, attempt: Attempt) -> Iterator[Step]:
+        yield self.flap
+        while attempt.idle_s < (LOCK_S if self.steps else 2 * STEP_S):
+            yield from self._each(attempt, self.steps or [self.flap])
+            if self.elapsed_s > 3 * PATIENCE_S:
+                break
+        attempt.searched = True
+        clicked: list[Spot] = []
+        while True:
+            known = [step for step in self.steps if step not in self.keys]
+            yield from self._each(attempt, [s for s in (*known, *self.keys) if s != self.flap])
+            if attempt.idle_s < LOCK_S and self.elapsed_s < 2 * PATIENCE_S:
+                continue
+            if Control.CLICK not in (self.flap, *self.keys):
+                yield from self._each(attempt, [Control.CLICK])
+            if spot := self._likeliest_button(clicked):
+                clicked.append(spot)
+                yield from self._each(attempt, [spot])
+            elif self.elapsed_s > RELOAD_AFTER_S:
+                yield from self._each(attempt, [Control.F5])
+                clicked.clear()
+
+    def _each(self, attempt: Attempt, steps: Sequence[Step]) -> Iterator[Step]:
+        for step in steps:
+            if not self._is_showing(step):
+                continue
+            yield step
+            if step != self.flap:
+                # It may have started a countdown, which it would start over.
+                until_s = self._rig.now() + PATIENCE_S * attempt.tried[-1].worked
+                yield self.flap
+                while self._rig.now() < until_s and attempt.frozen_s < COUNT_S:
+                    yield self.flap
+        if not any(map(self._is_showing, steps)):
+            yield self.flap
+
+    def _picture(self) -> Image:
+        image = self._rig.camera.latest
+        assert image is not None
+        return image
+
+    def _field(self) -> Rect:
+        return self.field or menus.drawn_area(self._picture())
+
+    def _is_stirring(self, scene: Scene | None) -> bool:
+        heights, now_s, bird = self._heights, self._rig.now(), scene and scene.bird
+        if scene and bird and scene.fresh:
+            heights.append((now_s, bird.y))
+            self._bird_height = bird.height
+        while heights and heights[0][0] < now_s - 1.5 * STEP_S:
+            heights.popleft()
+        ys = [y for _, y in heights]
+        least = max(0.8 * self._bird_height, BOB * (self.field or self._rig.camera.bounds).height)
+        return len(ys) > 2 and max(ys) - min(ys) > least
+
+    def _is_showing(self, step: Step) -> bool:
+        if not isinstance(step, Spot) or not step.looks:
+            return True
+        return menus.looks_alike(step.looks, menus.thumbnail(self._picture(), step.point))
+
+    def _likeliest_button(self, clicked: list[Spot]) -> Spot | None:
+        image = self._picture()
+        for box in menus.find_buttons(image, self._field(), self.in_play):
+            if not any(box.contains(spot.point) and self._is_showing(spot) for spot in clicked):
+                x, y = box.point(0.5, 0.5)
+                return Spot(x_px=x, y_px=y, looks=menus.thumbnail(image, (x, y)))
+        return None

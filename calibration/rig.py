@@ -2,33 +2,22 @@
 
 import math
 import threading
-from enum import StrEnum
 from typing import Protocol
 
+from calibration.inputs import Control, Point, Spot, Step
 from vision.camera import Camera, Frame
+from vision.menus import CLICK_POINTS
 
 # How long to wait for a new picture before reporting that none came.
 IDLE_S = 0.05
 
 
-class Control(StrEnum):
-    """Every input that may ever be sent."""
-
-    SPACE = "space"
-    UP = "up"
-    CLICK = "click"
-    ENTER = "enter"
-    R = "r"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "Control | None":
-        """People write key names in any letter case."""
-        return cls.__members__.get(str(value).upper())
-
-
 class Buttons(Protocol):
-    def down(self, control: Control) -> bool:
-        """Press, unless the game is not the window that would receive it; say which."""
+    def down(self, control: Control, point: Point) -> bool:
+        """Press, unless the game is not the window that would receive it; say which.
+
+        Only a click uses `point`.
+        """
 
     def up(self, control: Control) -> None: ...
 
@@ -45,6 +34,8 @@ class Rig:
 
     def __init__(self, camera: Camera, buttons: Buttons, stop: threading.Event) -> None:
         self.camera, self._buttons, self._stop = camera, buttons, stop
+        # Where a click that is aimed at nothing in particular goes.
+        self.click_point = camera.bounds.point(*CLICK_POINTS[0])
         self._held: Control | None = None
         self._release_s = math.inf
 
@@ -57,9 +48,16 @@ class Rig:
     def now(self) -> float:
         return self.camera.clock.now()
 
-    def press(self, control: Control, hold_s: float) -> bool:
+    @property
+    def holding(self) -> bool:
+        return self._held is not None
+
+    def press(self, step: Step, hold_s: float) -> bool:
         """Whether the press was sent. None is while another is held."""
-        if self._held or self._stop.is_set() or not self._buttons.down(control):
+        control, point = (
+            (Control.CLICK, step.point) if isinstance(step, Spot) else (step, self.click_point)
+        )
+        if self._held or self._stop.is_set() or not self._buttons.down(control, point):
             return False
         self._held, self._release_s = control, self.now() + hold_s
         return True

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from calibration.failure import CalibrationFailed, Stage, require_sight
 from calibration.fitting import Press, Trace
-from calibration.probe import Finding
-from calibration.restart import HOLD_S, RESTART_KEYS, RESTART_TRIAL_S, Restarter
-from calibration.rig import Control, Rig
+from calibration.restart import HOLD_S, RESTART_LIMIT_S, Restarter
+from calibration.rig import Rig
+from calibration.scout import Finding
 from vision.motion import FieldSurvey
 from vision.picture import Image
 from vision.scene import Phase, Scene
@@ -15,6 +15,7 @@ from vision.tracker import Tracker
 
 SHORTEST_HOLD_S = 0.02
 UNANSWERED_LIMIT = 2
+COAST_S = 0.25
 
 
 def hold_for(frame_s: float, at_least_s: float) -> float:
@@ -23,43 +24,47 @@ def hold_for(frame_s: float, at_least_s: float) -> float:
 
 
 class TrialFlights:
-    def __init__(self, rig: Rig, finding: Finding, report: Callable[[Stage], None]) -> None:
+    def __init__(
+        self, rig: Rig, finding: Finding, restarter: Restarter, report: Callable[[Stage], None]
+    ) -> None:
         self._rig, self._finding, self._report = rig, finding, report
         self._look = look = finding.look
         self._tracker = Tracker(look)
         self.survey = FieldSurvey(look.field)
         self.trace = Trace()
         self.hold_s = hold_for(look.frame_s, max(look.frame_s, SHORTEST_HOLD_S))
-        flap = finding.flap
-        others = [c for c in (*RESTART_KEYS, Control.SPACE, Control.CLICK) if c is not flap]
-        # The first of these is the one that worked last. One flap may only leave the menu.
-        self.restarts = [(flap,), *((flap, flap, other) for other in others)]
+        self._restarter = restarter
+        restarter.field = look.field
         self.lowest_bird = 0.0
+        # Whether the known steps have led back from the latest death with no help.
+        self.way_back_proven = self._has_died = False
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
-        self._speed, self._aim = 0.0, 0.45 * look.field.height
+        self._speed_at_press, self._pipe_width = 0.0, math.inf
+        self._speed, self._aim = 0.0, look.field.top + 0.45 * look.field.height
         self._pressed_s, self._unanswered = -math.inf, 0
         self._stage = Stage.PIPES
-        self.scene = self._tracker.see(rig.next_frame())
+        self._frame = rig.next_frame()
+        self.scene = self._tracker.see(self._frame)
 
     def enter(self, stage: Stage) -> None:
         self._stage = stage
         self._report(stage)
 
-    def take_off(self) -> bool:
-        """Get a life going, by another way if the known one fails; say if the known one worked."""
-        for failures in range(len(self.restarts)):
-            restarter = Restarter(self._rig, self.restarts[0])
-            while restarter.elapsed_s < RESTART_TRIAL_S:
-                if self.advance().phase is Phase.PLAYING:
-                    return failures == 0
-                restarter.advance()
-            self._report(Stage.RESTART)
-            self.restarts.append(self.restarts.pop(0))
+    def take_off(self) -> None:
+        """Get a life going, by another way if the known one fails."""
+        restarter, until_s = self._restarter, self._rig.now() + RESTART_LIMIT_S
+        while self._rig.now() < until_s:
+            if self.advance().phase is Phase.PLAYING:
+                enough = restarter.arrived()
+                self.way_back_proven = enough and self._has_died
+                return
+            restarter.advance(self._frame, self.scene)
         raise CalibrationFailed(
             Stage.RESTART,
-            "no flap, Enter, R, Space or click in the middle started a new life",
-            "Games that restart only by a button elsewhere are not supported",
+            "no flap, restart key or button started a new life",
+            "Show how it is done with `flappybot calibrate --watch`. If the game exits when the "
+            "bird dies, start it with --launch",
         )
 
     def fly(self, longest_s: float, up_to: float | None = None) -> None:
@@ -72,17 +77,27 @@ class TrialFlights:
             if not scene.fresh or not scene.bird:
                 continue
             ahead = [gap for gap in scene.gaps if gap.right > look.bird_x - look.bird_width / 2]
+            # Scenery can pass for half a pair, until the pipes have been measured.
+            ahead = [
+                gap for gap in ahead if gap.paired or gap.right - gap.left > self._pipe_width * 0.8
+            ]
+            self._pipe_width = next((g.right - g.left for g in ahead if g.paired), self._pipe_width)
             if up_to is not None:
                 self._aim = up_to
-                if scene.bird.y < up_to + rise:
+                if scene.bird.y < max(up_to, look.field.top + rise) + rise:
                     return
             elif ahead:
                 self._aim = ahead[0].middle
-            if scene.time_s - self._pressed_s <= showing_s:
-                if self._speed < 0.5 * look.climb[-1] / len(look.climb):
-                    self._unanswered = 0
-            # A flap from this line centres the arc on the aim.
-            elif scene.bird.y + lead_frames * self._speed > self._aim + rise / 2:
+            if self._speed < self._speed_at_press + 0.4 * look.climb[-1] / len(look.climb):
+                self._unanswered = 0
+            # A flap from this line centres the arc on the aim, and keeps it off the ceiling.
+            line = max(self._aim + rise / 2, look.field.top + 1.2 * rise + look.bird_height)
+            low = scene.bird.y + lead_frames * self._speed > line
+            # Flaps that add up would send a bird that is already fast far past the line.
+            coasting = (
+                self._speed < 0 and scene.bird.y + COAST_S / look.frame_s * self._speed < line
+            )
+            if low and not coasting and scene.time_s - self._pressed_s > showing_s:
                 self._flap()
 
     def _flap(self) -> None:
@@ -94,6 +109,7 @@ class TrialFlights:
             self.trace.presses.clear()
         if self._rig.press(self._finding.flap, self.hold_s):
             self._pressed_s, self._unanswered = self._rig.now(), self._unanswered + 1
+            self._speed_at_press = max(self._speed, 0)
             self.trace.presses.append(Press(self.scene.tick, self._pressed_s))
 
     def fall(self, longest_s: float) -> bool:
@@ -105,14 +121,15 @@ class TrialFlights:
 
     def advance(self) -> Scene:
         self._tracker.study()
-        frame = require_sight(self._rig.next_frame(), self._stage)
+        frame = self._frame = require_sight(self._rig.next_frame(), self._stage)
         before, scene = self.scene, self._tracker.see(frame)
         self.scene = scene
         playing = scene.phase is Phase.PLAYING
+        self._has_died |= scene.ending is not None
         self.trace.add(scene, alive=playing)
         if frame.image is None or not scene.bird:
             return scene
-        if before.bird:
+        if before.bird and scene.fresh:
             self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
         if playing:
             self.survey.add(frame.image)
@@ -120,4 +137,5 @@ class TrialFlights:
             whole = scene.gaps and scene.gaps[-1].left < 0.7 * self._look.field.right
             if self.sample is None or (whole and len(scene.gaps) > len(self.sample[1].gaps)):
                 self.sample = frame.image, scene
+                self._restarter.in_play = frame.image
         return scene

@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 from benchmarks.virtual import calibrate_on
 from benchmarks.workbench import Setup, Workbench
 from bundled_game.themes import ThemeName
-from bundled_game.world import Rules, Stage
+from bundled_game.rules import Rules
+from bundled_game.world import Stage
 from calibration.failure import CalibrationFailed
-from calibration.fitting import Press, Trace, fit_flaps
-from calibration.procedure import calibrate
-from calibration.rig import Control, Rig
+from calibration.fitting import Press, Trace
+from calibration.flap_fit import fit_flaps
+from calibration.inputs import Control
+from calibration.procedure import Hints, calibrate
+from calibration.rig import Rig
 from vision.camera import Camera
 from vision.scene import Bird, Phase, Scene
 
@@ -80,7 +83,8 @@ def test_planted_physics_are_recovered(setup, delay_frames):
 )
 def test_controls_are_found_from_any_screen(flown_s, flap, restart):
     bench = Workbench(Setup(flap=flap, restart=restart))
-    bench.down(flap)
+    bench.down(flap, (9, 9))
+    bench.up(flap)
     bench.sleep(flown_s)
     controls = calibrate_on(bench).controls
     assert controls.flap is flap
@@ -95,7 +99,7 @@ def test_the_hold_is_as_long_as_the_game_needs(profile):
 
 def test_a_bird_that_only_bobs_fails_at_the_controls():
     bench = Workbench(Setup())
-    bench.down = lambda control: True
+    bench.down = lambda control, point: True
     with pytest.raises(CalibrationFailed, match=r"finding the flap.*no bird rose.*start screen"):
         calibrate_on(bench)
     assert bench.now() < 30
@@ -105,16 +109,16 @@ def test_a_game_that_cannot_be_restarted_fails_at_the_restart():
     class Keys:
         """Every key gets through but the one that this game restarts by."""
 
-        def down(self, control):
-            return control is Control.R or bench.down(control)
+        def down(self, control, point):
+            return control is Control.R or bench.down(control, point)
 
         def up(self, control):
-            pass
+            bench.up(control)
 
     bench = Workbench(Setup(restart=Control.R))
     rig = Rig(Camera(bench, bench), Keys(), threading.Event())
     with pytest.raises(CalibrationFailed, match="finding the way back from death"):
-        calibrate(rig, bench.identity, lambda stage: None)
+        calibrate(rig, bench.identity, lambda stage: None, Hints())
 
 
 def test_a_covered_game_is_explained():

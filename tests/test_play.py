@@ -13,7 +13,7 @@ from bot.play import play
 from bot.q_agent import QAgent
 from bundled_game.painter import Painter
 from bundled_game.themes import THEMES, ThemeName
-from bundled_game.world import Rules
+from bundled_game.rules import Rules
 from vision.scene import Phase
 
 
@@ -27,11 +27,11 @@ def assert_counts_agree(run):
 
 def test_it_flies_through_wide_score_text_and_skin_changes(profile):
     bench, scenes = Workbench(Setup(seed=5)), []
-    painters = [Painter(theme, 1) for theme in THEMES.values()]
+    skins = list(THEMES.values())
 
     def meddle(frame, scene, sent):
         scenes.append(scene)
-        bench.painter = painters[int(frame.time_s / 7) % 3]
+        bench.screens.skins = (skins[int(frame.time_s / 7) % 3],)
         if bench.world.score == 1:
             bench.world.score = 1001
 

@@ -15,6 +15,10 @@ def table(profile):
     return solve(profile.physics, profile.controls.hold_s)
 
 
+def prefers_flap(table, situation):
+    return table.q[table.grid.state(situation)].argmax() == FLAP
+
+
 def test_one_update_against_paper():
     q = np.array([[0.5, -0.2], [-1.0, 2.0]])
     # 0.1 + 0.9 * max(-1, 2) = 1.9, and -0.2 + 0.25 * (1.9 + 0.2) = 0.325.
@@ -51,8 +55,8 @@ def test_survival_against_paper_and_nothing_across_missed_frames(profile):
 
 
 def test_the_solved_table_flaps_off_the_lower_lip_and_not_into_the_upper(table):
-    assert table.prefers_flap(Situation(40, 25, 17, math.nan))
-    assert not table.prefers_flap(Situation(40, -10, 10, math.nan))
+    assert prefers_flap(table, Situation(40, 25, 17, math.nan))
+    assert not prefers_flap(table, Situation(40, -10, 10, math.nan))
     assert table.q.max() <= 0
     assert table.q[table.grid.state(Situation(40, 80, 17, math.nan))].max() < -0.9
 
@@ -60,7 +64,7 @@ def test_the_solved_table_flaps_off_the_lower_lip_and_not_into_the_upper(table):
 def test_the_next_gap_changes_the_way_out(table):
     def flaps(offset):
         ways_out = (Situation(-8, h, k, offset) for h in range(-20, 20) for k in range(4, 18))
-        return sum(map(table.prefers_flap, ways_out))
+        return sum(prefers_flap(table, way) for way in ways_out)
 
     assert flaps(-130) > 2 * flaps(130)
 

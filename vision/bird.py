@@ -44,6 +44,8 @@ class BirdFinder:
         self._column_width = min(columns, round(x + reach)) - self._left
         self._ahead = self._column_width + round(0.15 * width)
         self._right = min(columns, self._left + self._ahead + max(4, round(0.35 * width)))
+        # Behind this, a trail would pass for more bird.
+        self._tail = max(0, round(x - 0.32 * width) - self._left)
         self._width, self._height = width, height
         self._memory = round(ROW_MEMORY_S / frame_s)
         self._still_frames = max(2, round(STILL_S / frame_s))
@@ -100,8 +102,10 @@ class BirdFinder:
     def _pick(self, unexplained: NDArray[np.bool_], ticks: int) -> Bird | None:
         """The bird-sized lump that is most solid, most alive and nearest its expected place."""
         height, mask = self._height, unexplained.view(np.uint8)
-        filled = row_sums(mask)
-        lively = 0.3 * filled + row_sums((unexplained & self._changed).view(np.uint8))
+        filled = row_sums(mask[:, self._tail :])
+        lively = 0.3 * filled + row_sums(
+            (unexplained & self._changed).view(np.uint8)[:, self._tail :]
+        )
         merit = cv2.blur(lively, (1, round(height) | 1), borderType=cv2.BORDER_CONSTANT).ravel()
         if self._bird:
             loyalty = LOYALTY if self._travel > height / 2 else math.sqrt(LOYALTY)
@@ -113,7 +117,7 @@ class BirdFinder:
         start = max(0, peak - reach)
         rows = _body(filled[start : peak + reach], peak - start, height)
         top, bottom = start + rows[0], start + rows[1]
-        too_slight = filled[top:bottom].sum() < 0.12 * height * self._width
+        too_slight = filled[top:bottom].sum() < 0.1 * height * self._width
         if too_slight or not 0.5 * height <= bottom - top < 2 * reach - 1 or top == 0:
             return None
         across = column_sums(mask[top:bottom])

@@ -1,8 +1,10 @@
 """Turns a screen that can be grabbed at any moment into distinct, timestamped frames."""
 
+import re
 import time
 from collections import deque
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Protocol
 
 import cv2
@@ -31,7 +33,18 @@ class WallClock:
         time.sleep(seconds)
 
 
+class Closure(StrEnum):
+    """Why a game that is being started again has no window. Some quit when the bird dies."""
+
+    QUIT = "quit"
+    CRASHED = "crashed"
+
+
 class Screen(Protocol):
+    closed: Closure | None
+
+    def title(self) -> str: ...
+
     @property
     def size(self) -> tuple[int, int]:
         """Width and height of every grab."""
@@ -43,6 +56,11 @@ class Screen(Protocol):
         """The game as it looks now, or None while it is out of sight."""
 
 
+def same_title(first: str, second: str) -> bool:
+    """Many games keep the score or the frame rate in their title."""
+    return re.sub(r"[\d.]+", "0", first) == re.sub(r"[\d.]+", "0", second)
+
+
 @dataclass(frozen=True, slots=True)
 class Frame:
     """One look at the game, stamped at the start of the grab."""
@@ -51,41 +69,43 @@ class Frame:
     # None when the picture has not changed, or is hidden.
     image: Image | None = None
     hidden: bool = False
+    closed: Closure | None = None
 
 
 class Camera:
     def __init__(self, screen: Screen, clock: Clock) -> None:
-        self._screen, self.clock = screen, clock
+        self.screen, self.clock = screen, clock
         self.bounds = Rect(0, 0, *screen.size)
         # Only a change inside this area makes a new frame.
         self.watched = self.bounds
-        self._latest: Image | None = None
+        self.latest: Image | None = None
         self._latest_s = clock.now()
         self._intervals_s = deque([0.0], maxlen=9)
 
     def next(self, until_s: float) -> Frame:
         """The next distinct frame, or an empty one if none has come by `until_s`."""
-        self._screen.keep_up()
+        self.screen.keep_up()
         period_s = sorted(self._intervals_s)[len(self._intervals_s) // 4]
         due_s = self._latest_s + period_s
         pause_s = max(due_s - LEAD_S, self._latest_s + SHORTEST_FRAME_S) - self.clock.now()
         while True:
             self.clock.sleep(max(0.0, min(pause_s, until_s - self.clock.now())))
             now_s = self.clock.now()
-            image = self._screen.grab()
+            image = self.screen.grab()
             if image is not None and self._is_new(image):
                 self._intervals_s.append(min(now_s - self._latest_s, 0.1))
-                self._latest, self._latest_s = image, now_s
+                self.latest, self._latest_s = image, now_s
                 return Frame(now_s, image)
             if now_s >= until_s:
-                return Frame(now_s, hidden=image is None)
+                closed = self.screen.closed
+                return Frame(now_s, hidden=image is None and not closed, closed=closed)
             pause_s = POLL_S if now_s < due_s + 3 * LEAD_S else SLOW_POLL_S
 
     def _is_new(self, image: Image) -> bool:
-        if self._latest is None:
+        if self.latest is None:
             return True
-        if image is self._latest:
+        if image is self.latest:
             return False
         step = 2 * self.watched.thinning
-        now, before = self.watched.crop(image)[::step], self.watched.crop(self._latest)[::step]
+        now, before = self.watched.crop(image)[::step], self.watched.crop(self.latest)[::step]
         return cv2.norm(now, before, cv2.NORM_INF) > 0

@@ -10,14 +10,19 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from vision.camera import Closure
 from vision.scene import Bird, Ending, Gap, Look, Phase
 
 PIPES_HALTED_S = 0.12
 BIRD_RESTING_S = 0.35
 # Scrolling pipes speak for life, so the bird gets longer to turn up again.
 BIRD_RESTING_IN_SCROLL_S = 1.0
-BIRD_ABOVE_FIELD_S = 3.0
+# It may be above the window, or hovering, which quick presses allow in some games.
+BIRD_ALOFT_S = 3.0
+# Below this share of the field, a bird may be on the ground.
+LOW = 0.62
 # Longer than any arc: by then a living bird has flapped, or is lower than it has yet been.
 BIRD_FLOATING_S = 1.5
 FROZEN_S = 0.5
@@ -36,8 +41,13 @@ class Mark(NamedTuple):
 class FlapSpotter:
     """Recognises the climb that opens a flap."""
 
-    def __init__(self, climb: tuple[float, ...]) -> None:
+    def __init__(self, climb: tuple[float, ...], additive: bool) -> None:
         self._climb = climb
+        # Where the game's clock is not the display's, a frame can show a tick early or late.
+        around = sliding_window_view([0, *climb, *climb[-1:], 0, 0], 3)[: len(climb)]
+        slack = -0.2 * min(climb, default=0)
+        self._highest = (4 if additive else 1.2) * around.min(axis=1) - slack
+        self._lowest = around.max(axis=1) + slack
         self._trail: deque[tuple[int, float]] = deque(maxlen=len(climb) + 1)
 
     def see(self, tick: int, bird: Bird | None) -> bool:
@@ -48,11 +58,12 @@ class FlapSpotter:
         trail.append((tick, bird.y))
         # A path with long holes in it can be drawn through anything.
         watched = len(climb) <= tick - trail[0][0] <= 1.3 * len(trail)
-        if not watched or bird.y - trail[0][1] > 0.5 * climb[-1]:
+        if not watched or bird.y - trail[0][1] > 0.75 * climb[-1]:
             return False
         ticks, heights = zip(*trail, strict=True)
         path = np.interp(np.arange(tick - len(climb), tick + 1), ticks, heights)
-        return bool(np.abs(path[1:] - path[0] - climb).max() < -0.28 * climb[-1])
+        path = path[1:] - path[0]
+        return bool(((self._highest < path) & (path < self._lowest)).all())
 
 
 class Life:
@@ -63,10 +74,12 @@ class Life:
         # The tick at which each pipe was passed, under its number.
         self.passed: dict[int, int] = {}
         self._ahead: set[int] = set()
-        self._flapped = self._sank = self._moved = self._unhalted = start
+        self._flapped = self._sank = self._moved = self.unhalted = start
         self._scrolled_s = -math.inf
         self._picture_s = start.time_s
-        self._halted = self._resting = False
+        self._halted = self._resting = self._in_sight = False
+        # Where the bird was before it turned up somewhere that it cannot have flown to.
+        self._vanished: Mark | None = None
 
     def see(
         self,
@@ -77,8 +90,12 @@ class Life:
         gaps: tuple[Gap, ...],
         shift: int | None,
     ) -> None:
-        self._picture_s = time_s
+        self._picture_s, self._in_sight = time_s, bird is not None
         now = Mark(time_s, tick, bird.y if bird else self._moved.y)
+        if shift:
+            self._vanished = None
+        elif not self._vanished and self._is_put_back(now):
+            self._vanished = self._moved
         self._resting = abs(now.y - self._moved.y) < 0.15 * self._look.bird_height
         if not self._resting:
             self._moved = now
@@ -87,25 +104,31 @@ class Life:
         if flapped or now.y > self._sank.y:
             self._sank = now
         # Pipes that stood still and were then forgotten have still halted.
-        self._halted = shift == 0 or (self._halted and shift is None)
+        halting = shift == 0 and self._scrolled_s > -math.inf
+        self._halted = halting or (self._halted and shift is None)
         if not self._halted:
-            self._unhalted = now
+            self.unhalted = now
         if shift:
             self._scrolled_s = time_s
             self._count(now, gaps)
 
     def contact(self, time_s: float) -> tuple[Mark, Mark] | None:
         """If the bird is dead by now, the first and last moment at which it can have been hit."""
-        if self._halted and time_s - self._unhalted.time_s > PIPES_HALTED_S:
-            return self._unhalted, self._unhalted
+        if self._halted and time_s - self.unhalted.time_s > PIPES_HALTED_S:
+            return self.unhalted, self.unhalted
+        if self._vanished and time_s - self._vanished.time_s > PIPES_HALTED_S:
+            return self._vanished, self._vanished
         height = self._look.bird_height
         scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
         plunging = self._moved.y > self._flapped.y + 3 * height
         # A picture that froze in normal flight is a stall; what follows it will tell.
         if time_s > self._picture_s and (scrolling or not (self._resting or plunging)):
             return None
-        if self._moved.y < self._look.field.top + 2 * height:
-            patience_s = BIRD_ABOVE_FIELD_S
+        field = self._look.field
+        if self._moved.y < field.top + 2 * height:
+            patience_s = BIRD_ALOFT_S
+        elif self._in_sight and self._moved.y < field.point(0, LOW)[1]:
+            patience_s = BIRD_ALOFT_S if scrolling else BIRD_FLOATING_S
         else:
             patience_s = BIRD_RESTING_IN_SCROLL_S if scrolling else BIRD_RESTING_S
         if time_s - self._moved.time_s > patience_s:
@@ -113,6 +136,13 @@ class Life:
         if not scrolling and time_s - self._sank.time_s > max(patience_s, BIRD_FLOATING_S):
             return self._flapped, self._sank
         return None
+
+    def _is_put_back(self, now: Mark) -> bool:
+        """Whether a bird that had sunk far has leapt up again: the game has restarted itself."""
+        look, last = self._look, self._moved
+        plunged = last.y > max(self._flapped.y + 3 * look.bird_height, look.field.point(0, LOW)[1])
+        flaps = 1 + (now.time_s - last.time_s) / 0.3
+        return plunged and last.y - now.y > look.bird_height - 2 * flaps * look.climb[-1]
 
     def _count(self, now: Mark, gaps: tuple[Gap, ...]) -> None:
         for gap in gaps:
@@ -128,7 +158,7 @@ class Life:
 class Lives:
     def __init__(self, look: Look) -> None:
         self._look = look
-        self._spotter = FlapSpotter(look.climb)
+        self._spotter = FlapSpotter(look.climb, look.additive)
         self._life: Life | None = None
         self._between_lives = Phase.WAITING
         self._last_score = 0
@@ -175,8 +205,18 @@ class Lives:
         if not self._life or not contact:
             return None
         earliest, latest = contact
-        died = latest.time_s - self._hidden_s > AFTERMATH_S
-        self._last_score = sum(tick < latest.tick for tick in self._life.passed.values())
+        return self._end(self._life, earliest, latest, latest.time_s - self._hidden_s > AFTERMATH_S)
+
+    def close(self, closure: Closure) -> Ending | None:
+        """The window has gone. A game that crashed says nothing of how the bird flew."""
+        life = self._life
+        if not life:
+            return None
+        # The last pictures may be of whatever lay behind the window.
+        return self._end(life, life.unhalted, life.unhalted, died=closure is Closure.QUIT)
+
+    def _end(self, life: Life, earliest: Mark, latest: Mark, died: bool) -> Ending:
+        self._last_score = sum(tick < latest.tick for tick in life.passed.values())
         self._between_lives = Phase.DEAD if died else Phase.WAITING
         self._life, self._lowest_y = None, -math.inf
         return Ending(self._last_score, died, earliest.tick, latest.tick)

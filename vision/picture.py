@@ -43,6 +43,9 @@ class Rect(NamedTuple):
     def point(self, across: float, down: float) -> tuple[int, int]:
         return self.left + int(across * self.width), self.top + int(down * self.height)
 
+    def contains(self, point: tuple[int, int]) -> bool:
+        return self.left <= point[0] < self.right and self.top <= point[1] < self.bottom
+
     def overlap(self, other: "Rect") -> "Rect":
         left, top = max(self.left, other.left), max(self.top, other.top)
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)

@@ -9,7 +9,7 @@ from typing import Literal
 import cv2
 from pydantic import BaseModel
 
-from vision.camera import Frame
+from vision.camera import Closure, Frame
 from vision.errors import UserError
 from vision.stored import read_versioned
 from vision.video import VideoFile
@@ -23,7 +23,7 @@ ADVICE = "Give a folder made by `flappybot record` or `flappybot run --record`"
 
 
 class Header(BaseModel):
-    format: Literal[1]
+    format: Literal[1, 2]
     size_px: tuple[int, int]
 
 
@@ -32,6 +32,7 @@ class Event(BaseModel):
     # Whether this event takes the video's next picture.
     picture: bool = True
     hidden: bool = False
+    closed: Closure | None = None
     # The input sent in answer to it.
     press: str | None = None
 
@@ -48,7 +49,7 @@ class Recorder:
         require_unused(folder)
         self._video = VideoFile(folder / VIDEO_NAME, size, NOMINAL_FPS)
         self._log = (folder / LOG_NAME).open("w", buffering=1)
-        print(Header(format=1, size_px=size).model_dump_json(), file=self._log)
+        print(Header(format=2, size_px=size).model_dump_json(), file=self._log)
         self._encoder = ThreadPoolExecutor(1)
         self._room = threading.Semaphore(BACKLOG_BYTES // (4 * size[0] * size[1]))
         self._failure: BaseException | None = None
@@ -75,7 +76,13 @@ class Recorder:
         if frame.image is not None:
             self._video.write(cv2.cvtColor(frame.image, cv2.COLOR_BGRA2BGR))
             self.pictures += 1
-        event = Event(time_s=frame.time_s, picture=picture, hidden=frame.hidden, press=press)
+        event = Event(
+            time_s=frame.time_s,
+            picture=picture,
+            hidden=frame.hidden,
+            closed=frame.closed,
+            press=press,
+        )
         print(event.model_dump_json(exclude_defaults=True), file=self._log)
 
     def _written(self, job: Future[None]) -> None:
@@ -93,6 +100,7 @@ class Recording:
         # A recording that was cut off may end in half a line.
         whole = [line for line in lines if line.endswith(b"\n")]
         self.events = [read_versioned(Event, line, log, ADVICE) for line in whole]
+        self.length = len(self.events)
 
     def frames(self) -> Iterator[Frame]:
         """Up to the end of the log or, in a recording that was cut off, of the video."""
@@ -108,6 +116,6 @@ class Recording:
                     if not decoded:
                         return
                     image = cv2.cvtColor(bgr[:height, :width], cv2.COLOR_BGR2BGRA)
-                yield Frame(event.time_s, image, event.hidden)
+                yield Frame(event.time_s, image, event.hidden, event.closed)
         finally:
             video.release()

@@ -17,6 +17,8 @@ class Look:
     bird_height: float
     # The bird's change in y over the first frames of a flap. Empty: no life ever begins.
     climb: tuple[float, ...] = ()
+    # A flap that adds to the bird's speed can climb much faster than that.
+    additive: bool = False
     floor: float | None = None
     pipe_width: float | None = None
     scroll_per_frame: float | None = None
@@ -48,6 +50,8 @@ class Gap:
     right: float
     top: float
     bottom: float
+    # False if there is pipe on one side only, or it may yet prove to be scenery.
+    paired: bool = True
 
     @property
     def middle(self) -> float:
@@ -78,3 +82,5 @@ class Scene:
     # False when there was no new picture, so that bird and gaps are the last ones seen.
     fresh: bool = True
     ending: Ending | None = None
+    # Pixels a tick, lately; None until the scroll has been measured.
+    scroll: float | None = None

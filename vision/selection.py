@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import psutil
 
+from vision.camera import same_title
 from vision.errors import UserError
 from vision.picture import Rect
 from vision.x11 import Desktop, Window
@@ -38,11 +39,19 @@ def whole(desktop: Desktop, window: Window) -> Target:
     return Target(window, (width, height), Rect(0, 0, width, height))
 
 
+def titled(windows: list[Window], title: str) -> list[Window]:
+    """Those whose title contains this text in any letter case. A whole title wins."""
+    wanted = title.casefold()
+    return (
+        [window for window in windows if window.title.casefold() == wanted]
+        or [window for window in windows if wanted in window.title.casefold()]
+        or [window for window in windows if same_title(window.title, title)]
+    )
+
+
 def by_title(desktop: Desktop, title: str) -> Target:
-    """The window whose title contains this text in any letter case. A whole title wins."""
-    windows, wanted = [w for w in candidates(desktop) if w.title], title.casefold()
-    matches = [window for window in windows if wanted in window.title.casefold()]
-    matches = [window for window in matches if window.title.casefold() == wanted] or matches
+    windows = [window for window in candidates(desktop) if window.title]
+    matches = titled(windows, title)
     if len(matches) == 1:
         return whole(desktop, matches[0])
     listed = ", ".join(repr(window.title) for window in matches or windows) or "none"
@@ -58,7 +67,7 @@ def by_title(desktop: Desktop, title: str) -> Target:
 def by_region(desktop: Desktop, region: Rect) -> Target:
     """The part of this screen region that lies in the window showing at its centre."""
     for window in candidates(desktop):
-        if desktop.is_on_top(window, region.point(0.5, 0.5)):
+        if desktop.is_on_top([window], region.point(0.5, 0.5)):
             bounds = desktop.bounds(window)
             left, top, width, height = region.overlap(bounds)
             inside = Rect(left - bounds.left, top - bounds.top, width, height)

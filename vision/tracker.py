@@ -6,6 +6,7 @@ from dataclasses import replace
 from vision.bird import BirdFinder
 from vision.camera import Frame
 from vision.lives import Lives
+from vision.pace import Pace
 from vision.picture import working_copy
 from vision.pipes import PipeTracker
 from vision.scene import Bird, Gap, Look, Phase, Scene
@@ -19,9 +20,7 @@ class Tracker:
         field = look.field
         self._step = step = field.thinning
         x, width = (look.bird_x - field.left) / step, look.bird_width / step
-        self._birds = BirdFinder(
-            field.working_shape, x, width, look.bird_height / step, look.frame_s
-        )
+        self.resize_bird(look)
         self._pipes = PipeTracker(
             columns=field.working_shape[1],
             bird_column=(round(x - width / 2), round(x + width / 2)),
@@ -32,13 +31,20 @@ class Tracker:
         self._rows_above_floor = round(((look.floor or field.bottom) - field.top) / step)
         self._lives = Lives(look)
         self._scene = Scene(-math.inf, 0, Phase.WAITING, None, (), 0, fresh=False)
-        self._picture_s: float | None = None
-        self._halted_ticks = 0
+        self._pace = Pace(look.frame_s, look.scroll_per_frame, step)
+
+    def resize_bird(self, look: Look) -> None:
+        """Look for a bird of another place and size, and keep count of the ticks."""
+        field, step = look.field, self._step
+        x, width = (look.bird_x - field.left) / step, look.bird_width / step
+        self._birds = BirdFinder(
+            field.working_shape, x, width, look.bird_height / step, look.frame_s
+        )
 
     def see(self, frame: Frame) -> Scene:
         lives, time_s = self._lives, frame.time_s
         if frame.image is None:
-            ending = lives.wait(time_s, frame.hidden)
+            ending = lives.close(frame.closed) if frame.closed else lives.wait(time_s, frame.hidden)
             self._scene = replace(
                 self._scene,
                 time_s=time_s,
@@ -51,37 +57,34 @@ class Tracker:
 
         image = working_copy(frame.image, self._look.field)
         shift = self._pipes.follow(image[: self._rows_above_floor], time_s)
-        ticks = self._count_ticks(time_s, shift)
+        ticks = self._pace.count(time_s, shift and shift * self._step)
+        if not ticks:
+            # The game runs faster than measured, and this picture falls between two ticks.
+            self._scene = replace(self._scene, time_s=time_s, fresh=False, ending=None)
+            return self._scene
         tick = self._scene.tick + ticks
         working_gaps = self._pipes.gaps
         found = self._birds.find(image, working_gaps, ticks)
         bird = found and self._bird_in_window(found)
         gaps = tuple(map(self._gap_in_window, working_gaps))
         ending = lives.see(time_s, tick, bird, gaps, shift)
-        self._scene = Scene(time_s, tick, lives.phase, bird, gaps, lives.score, ending=ending)
+        self._scene = Scene(
+            time_s,
+            tick,
+            lives.phase,
+            bird,
+            gaps,
+            lives.score,
+            ending=ending,
+            scroll=self._pace.scroll,
+        )
         return self._scene
 
     def study(self) -> None:
         if self._scene.fresh:
             self._birds.study()
             self._pipes.study()
-
-    def _count_ticks(self, time_s: float, shift: int | None) -> int:
-        """Game frames since the last picture.
-
-        The clock cannot tell a stalled game from a stalled bot. The scroll can, so it has the
-        last word wherever the two disagree by more than rounding.
-        """
-        elapsed_s = time_s - (time_s if self._picture_s is None else self._picture_s)
-        self._picture_s = time_s
-        ticks = max(1, round(elapsed_s / self._look.frame_s))
-        if shift and (scroll := self._look.scroll_per_frame):
-            travel = shift * self._step - self._halted_ticks * scroll
-            if abs(travel - ticks * scroll) > self._step:
-                ticks = max(1, round(travel / scroll))
-        # The next shift will be measured across these frames too.
-        self._halted_ticks = self._halted_ticks + ticks if shift == 0 else 0
-        return ticks
+            self._pace.study()
 
     def _x(self, working_x: float) -> float:
         # A boundary between two picked pixels lies anywhere among the skipped ones.
@@ -96,4 +99,4 @@ class Tracker:
 
     def _gap_in_window(self, gap: Gap) -> Gap:
         left, right = self._x(gap.left), self._x(gap.right)
-        return Gap(gap.number, left, right, self._y(gap.top), self._y(gap.bottom))
+        return Gap(gap.number, left, right, self._y(gap.top), self._y(gap.bottom), gap.paired)

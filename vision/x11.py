@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -15,10 +15,13 @@ if sys.platform != "linux":
 
 from Xlib import X, error
 from Xlib.display import Display
+from Xlib.ext import res
 from Xlib.protocol.event import ClientMessage
 
 # What the request to activate a window says of its sender: a tool acting for the user.
 SOURCE_PAGER = 2
+# A message box is no larger than this. A file chooser or a settings page is.
+LARGEST_MESSAGE = 600, 260
 
 
 class WindowClosed(UserError):
@@ -89,12 +92,27 @@ class Desktop:
             return not isinstance(focus, int) and window.id in self._lineage(focus)
         return False
 
-    def is_on_top(self, window: Window, *points: tuple[int, int]) -> bool:
-        """Whether this window is what shows, and would take a click, at every screen point."""
+    def focused_message(self, window: Window) -> Window | None:
+        """The message box that this window has put up, if that has the focus."""
+        with suppress(WindowClosed), _still_open():
+            focus = self._display.get_input_focus().focus
+            for handle in map(self._handle, () if isinstance(focus, int) else self._lineage(focus)):
+                owner, size = handle.get_wm_transient_for(), handle.get_geometry()
+                small = size.width <= LARGEST_MESSAGE[0] and size.height <= LARGEST_MESSAGE[1]
+                if owner and owner.id == window.id and small:
+                    return self._describe(handle)
+        return None
+
+    def title(self, window: Window) -> str:
         with _still_open():
-            *_, outermost = self._lineage(self._handle(window.id))
+            return self._describe(self._handle(window.id)).title
+
+    def is_on_top(self, windows: Sequence[Window], *points: tuple[int, int]) -> bool:
+        """Whether one of these windows shows, and would take a click, at every screen point."""
+        with _still_open():
+            frames = [list(self._lineage(self._handle(window.id)))[-1] for window in windows]
             tops = (self._root.translate_coords(self._root, *point).child for point in points)
-            return all(top and top.id == outermost for top in tops)
+            return all(top and top.id in frames for top in tops)
 
     def bring_to_front(self, window: Window) -> None:
         with _still_open():
@@ -133,6 +151,8 @@ class Desktop:
     def _describe(self, handle: Any) -> Window:
         modern_title = (self._property(handle, "_NET_WM_NAME") or b"").decode(errors="replace")
         title = modern_title or (self._property(handle, "WM_NAME") or b"").decode("latin-1")
-        pid = self._property(handle, "_NET_WM_PID")
+        # The server knows the process even where the toolkit does not announce it.
+        wanted = [{"client": handle.id, "mask": res.LocalClientPIDMask}]
+        owners = self._display.res_query_client_ids(wanted).ids
         application = (handle.get_wm_class() or ("", ""))[1]
-        return Window(handle.id, title, application, pid[0] if pid else None)
+        return Window(handle.id, title, application, owners[0].value[0] if owners else None)

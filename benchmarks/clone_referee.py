@@ -1,0 +1,165 @@
+"""Runs a clone with its files unchanged, and logs each change in its true state.
+
+    python -m benchmarks.clone_referee LOG FOLDER CLONE_JSON
+
+Times are `perf_counter`, which on Linux every process shares.
+"""
+
+import json
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import FrameType, SimpleNamespace
+from typing import Any
+
+# Whether the bird is alive, the score, and "crash", "misclick" or nothing.
+Log = Callable[[bool, int, str], None]
+
+PAGE_REFEREE = """<script>{
+  let told = "";
+  const tell = (...state) => navigator.sendBeacon("/", JSON.stringify([Date.now(), ...state]));
+  const watch = () => {
+    requestAnimationFrame(watch);
+    try {
+      const now = [!!(ALIVE), Math.floor(SCORE)];
+      if (String(now) != told) tell(...now, "");
+      told = String(now);
+    } catch (notLoadedYet) {}
+  };
+  watch();
+  addEventListener("pagehide", () => tell(false, 0, ""));
+  addEventListener("click", e => e.target.closest("a") && tell(false, 0, "misclick"), true);
+}</script>"""
+LOVE_REFEREE = """
+local draw, told = love.draw, ""
+function love.draw()
+  draw()
+  local now = string.format("[%s, %d]", tostring(ALIVE), SCORE or 0)
+  if now ~= told then told = now; print(now); io.stdout:flush() end
+end
+"""
+QUIET_BROWSER = (
+    "--no-first-run --disable-background-networking --disable-component-update --disable-sync "
+    "--disable-quic --disable-gpu --mute-audio --window-position=0,0"
+)
+
+
+def referee_python(clone: SimpleNamespace, folder: Path, log: Log) -> None:
+    import pygame
+
+    state = compile(f"(bool({clone.alive}), int({clone.score}), {clone.misclicks})", "", "eval")
+    flip, told = pygame.display.flip, (False, 0, 0)
+
+    def present(*_: object) -> None:
+        nonlocal told
+        flip()
+        frame: FrameType | None = sys._getframe(1)
+        names: dict[str, Any] = {"where": sys._getframe(1).f_code.co_name, "score": 0}
+        callers: list[dict[str, Any]] = []
+        while frame and len(callers) < 2:
+            callers, frame = [frame.f_locals, *callers], frame.f_back
+        for variables in callers:
+            names |= variables
+        now = eval(state, names)
+        if now != told:
+            log(now[0], now[1], "misclick" * (now[2] > told[2]))
+        told = now
+
+    pygame.display.flip = pygame.display.update = present
+    os.chdir(folder)
+    sys.argv[1:] = clone.arguments
+    sys.path.insert(0, str((folder / clone.script).parent if clone.script else folder))
+    try:
+        if clone.script:
+            runpy.run_path(clone.script, run_name="__main__")
+        else:
+            runpy.run_module(clone.module, run_name="__main__")
+    except Exception:
+        log(False, told[1], "crash")
+        raise
+
+
+def referee_love(clone: SimpleNamespace, folder: Path, log: Log) -> None:
+    """LÖVE has no hook from outside, so the referee goes at the end of a copy's main file."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(folder / clone.love, Path(scratch) / "game")
+        with (copy / "main.lua").open("a") as main_file:
+            main_file.write(_filled(LOVE_REFEREE, clone))
+        with subprocess.Popen(["love", str(copy)], stdout=subprocess.PIPE, text=True) as game:
+            for line in game.stdout or ():
+                alive, score = json.loads(line)
+                log(alive, score, "")
+
+
+def referee_page(clone: SimpleNamespace, folder: Path, log: Log) -> None:
+    latest = [0.0]
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self) -> None:
+            if self.path != f"/{clone.page}":
+                super().do_GET()
+                return
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            page = (folder / clone.page).read_bytes()
+            self.wfile.write(page + _filled(PAGE_REFEREE, clone).encode())
+
+        def do_POST(self) -> None:
+            sent, *state = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            # Beacons can overtake each other.
+            if sent >= latest[0]:
+                latest[0] = sent
+                log(*state)
+            self.send_response(204)
+            self.end_headers()
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=str(folder)))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    as_root = ["--no-sandbox", "--test-type"] * (os.geteuid() == 0)
+    subprocess.run(
+        [
+            "chromium",
+            f"--app=http://127.0.0.1:{server.server_port}/{clone.page}",
+            "--window-size={},{}".format(*clone.size),
+            f"--user-data-dir={tempfile.mkdtemp()}",
+            # Pages name fonts and trackers; none of them is to be reached.
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--no-proxy-server",
+            *QUIET_BROWSER.split(),
+            *as_root,
+        ],
+        check=True,
+    )
+
+
+def _filled(template: str, clone: SimpleNamespace) -> str:
+    return template.replace("ALIVE", clone.alive).replace("SCORE", clone.score)
+
+
+def main(log_path: str, folder: str, description: str) -> None:
+    clone = SimpleNamespace(**json.loads(description))
+    referee = referee_page if clone.page else referee_love if clone.love else referee_python
+    with Path(log_path).open("a", buffering=1) as file:
+
+        def log(alive: bool, score: int, event: str) -> None:
+            file.write(json.dumps([time.perf_counter(), alive, score, event]) + "\n")
+
+        referee(clone, Path(folder), log)
+        log(False, 0, "")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

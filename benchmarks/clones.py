@@ -1,0 +1,218 @@
+"""Plays clones live, each from a cold start with only its launch command, under a referee."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import tomllib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import BaseModel, ConfigDict
+
+from benchmarks.arena import ROOT
+from benchmarks.truth import (
+    MASTERY_PIPES,
+    MASTERY_S,
+    Call,
+    Life,
+    across_crashes,
+    lives_between,
+    match_deaths,
+)
+
+LONGEST_RUN_S = 900.0
+REFEREES = Path(__file__).with_suffix(".toml")
+
+app = typer.Typer(help=__doc__, add_completion=False)
+Jobs = Annotated[int, typer.Option(help="Games played at once, each on its own display.")]
+Keep = Annotated[Path | None, typer.Option(help="Keep logs and profiles in this new folder.")]
+
+
+class Clone(BaseModel):
+    """An entry of `clones.toml`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    script: str = ""
+    module: str = ""
+    love: str = ""
+    page: str = ""
+    arguments: list[str] = []
+    size: tuple[int, int] = (800, 600)
+    alive: str
+    score: str
+    misclicks: str = "0"
+
+    def command(self, folder: Path, log: Path) -> str:
+        referee = [sys.executable, "-m", "benchmarks.clone_referee"]
+        return shlex.join([*referee, str(log), str(folder.resolve()), self.model_dump_json()])
+
+
+def random_game(seed: int) -> Clone:
+    return Clone(
+        module="bundled_game",
+        arguments=["--random", str(seed)],
+        alive="cabinet.world.stage.value == 'flying'",
+        score="cabinet.world.score",
+        misclicks="cabinet.misclicks",
+    )
+
+
+@dataclass(frozen=True)
+class Result:
+    """Times are counted from the start of the command."""
+
+    calibration_s: float | None
+    mastery_s: float | None
+    # Those that were in progress after calibration.
+    lives: list[Life]
+    missed_deaths: int
+    false_deaths: int
+    misclicks: int
+    failure: str
+
+    def row(self, name: str) -> str:
+        times = (f"{s:.0f} s" if s else "none" for s in (self.calibration_s, self.mastery_s))
+        scores, deaths = [life.score for life in self.lives], sum(x.died for x in self.lives)
+        counts = sum(scores), max(scores, default=0), deaths, self.missed_deaths, self.false_deaths
+        return f"| {' | '.join(map(str, (name, *times, *counts, self.failure)))} |"
+
+
+def read_calls(log: Path) -> list[Call]:
+    *lines, _unfinished = log.read_text().split("\n")
+    return [Call(*json.loads(line)) for line in lines]
+
+
+def attempt(
+    clone: Clone,
+    folder: Path,
+    scratch: Path,
+    pipes: int = MASTERY_PIPES,
+    options: Sequence[str] = (),
+) -> Result:
+    """Stops at a life of `pipes`, or when none can any longer have begun in time."""
+    scratch.mkdir(parents=True)
+    log = scratch / "truth.jsonl"
+    log.touch()
+    environment = os.environ | {
+        "FLAPPYBOT_HOME": str(scratch),
+        "TMPDIR": str(scratch),
+        "SDL_AUDIODRIVER": "dummy",
+        "ALSOFT_DRIVERS": "null",
+    }
+    launch = ["--launch", clone.command(folder, log), "--private"]
+    command = [sys.executable, "-m", "bot", "run", *launch, "--train", *options]
+    said: list[tuple[float, str]] = []
+    started_s = time.perf_counter()
+    with subprocess.Popen(
+        command,
+        env=environment,
+        cwd=ROOT,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as bot:
+        lines = ((time.perf_counter(), line.rstrip()) for line in bot.stdout or ())
+        listener = threading.Thread(target=said.extend, args=(lines,))
+        listener.start()
+        while bot.poll() is None and _worth_going_on(read_calls(log), started_s, pipes):
+            time.sleep(0.5)
+        ended_s = time.perf_counter()
+        bot.send_signal(signal.SIGINT)
+        listener.join()
+    (scratch / "bot.log").write_text("".join(f"{s - started_s:6.1f} {line}\n" for s, line in said))
+    return _judge(read_calls(log), said, started_s, ended_s, pipes)
+
+
+def _worth_going_on(calls: list[Call], started_s: float, pipes: int) -> bool:
+    now_s = time.perf_counter()
+    lives = across_crashes(lives_between(calls, started_s, now_s))
+    if now_s - started_s > LONGEST_RUN_S or any(life.score >= pipes for life in lives):
+        return False
+    hopeful = lives and not lives[-1].died and lives[-1].began_s - started_s <= MASTERY_S
+    return bool(hopeful) or now_s - started_s <= MASTERY_S
+
+
+def _judge(
+    calls: list[Call], said: list[tuple[float, str]], started_s: float, ended_s: float, pipes: int
+) -> Result:
+    calibrated_s = next((s for s, line in said if line.startswith("Calibrated in")), None)
+    playing_s = next((s for s, line in said if line.startswith("Playing")), ended_s)
+    every = lives_between(calls, started_s, ended_s)
+    lives = across_crashes([life for life in every if (life.died_s or ended_s) > playing_s])
+    mastered = [life.began_s - started_s for life in lives if life.score >= pipes]
+    reported_s = [s for s, line in said if re.match(r"Life \d+: died", line) and s < ended_s]
+    missed, false = match_deaths([x for x in lives if x.began_s > playing_s], reported_s, ended_s)
+    errors = [line for s, line in said if line.startswith("flappybot:")]
+    failure = ""
+    if not mastered:
+        crashed = any(line.startswith("Traceback") for _, line in said)
+        failure = said[-1][1] if crashed else "Kept dying."
+        failure = errors[0].removeprefix("flappybot: ").split(". ")[0] if errors else failure
+    return Result(
+        calibrated_s and calibrated_s - started_s,
+        min(mastered, default=None),
+        lives,
+        missed,
+        false,
+        sum(call.event == "misclick" for call in calls),
+        failure,
+    )
+
+
+def _tabulate(games: dict[str, tuple[Clone, Path]], jobs: int, keep: Path | None) -> None:
+    heading = "Game | Calibrated after | 100-pipe life begins | Pipes | Best life | Deaths"
+    print(f"| {heading} | Deaths missed | False deaths | Cause of failure |\n|{'---|' * 9}")
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs) as pool:
+
+        def play(name: str) -> Result:
+            result = attempt(*games[name], (keep or Path(scratch)).resolve() / name)
+            print(result.row(name), flush=True)
+            return result
+
+        results = list(pool.map(play, games))
+    times_s = [result.calibration_s for result in results if result.calibration_s] or [0.0]
+    print(
+        f"\nLive: {sum(bool(result.mastery_s) for result in results)} of {len(games)} mastered. "
+        f"Calibration: median {statistics.median(times_s):.0f} s, longest {max(times_s):.0f} s. "
+        f"Clicks on a link, exit or mode button: {sum(result.misclicks for result in results)}."
+    )
+
+
+@app.command()
+def folder(
+    clones: Annotated[Path, typer.Argument(exists=True, help="Holds a folder for each clone.")],
+    names: Annotated[list[str] | None, typer.Argument(help="Only these.")] = None,
+    referees: Annotated[Path, typer.Option(exists=True)] = REFEREES,
+    jobs: Jobs = 1,
+    keep: Keep = None,
+) -> None:
+    """Every clone in a folder."""
+    known = tomllib.loads(referees.read_text("utf-8-sig"))
+    names = names or sorted(path.name for path in clones.glob("[!.]*") if path.is_dir())
+    if unknown := [name for name in names if name not in known]:
+        raise typer.BadParameter(f"describe {', '.join(unknown)} in {referees}")
+    _tabulate({name: (Clone(**known[name]), clones / name) for name in names}, jobs, keep)
+
+
+@app.command()
+def random(first_seed: int = 9000, count: int = 10, jobs: Jobs = 1, keep: Keep = None) -> None:
+    """Games of `flappybot game --random`."""
+    seeds = range(first_seed, first_seed + count)
+    _tabulate({f"seed-{seed}": (random_game(seed), ROOT) for seed in seeds}, jobs, keep)
+
+
+if __name__ == "__main__":
+    app()

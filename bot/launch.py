@@ -1,0 +1,147 @@
+"""A game that flappybot starts itself, and starts again whenever it exits."""
+
+import os
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+
+import psutil
+
+from bot.children import X11_ONLY, running
+from vision import selection
+from vision.camera import Closure
+from vision.errors import UserError
+from vision.live_screen import LiveScreen
+from vision.selection import SMALLEST_SIDE, Target
+from vision.x11 import Desktop, Window, WindowClosed
+
+OPEN_LIMIT_S = 30.0
+POLL_S = 0.02
+# A browser takes a moment to give its window the page's title, and SDL may replace its first.
+SETTLE_S = 0.8
+# How long a game whose window has gone gets to exit, or to open another.
+LINGER_S = 1.5
+
+
+class LaunchedGame:
+    """`command` is a shell command. With `title`, the window need not be of its processes."""
+
+    def __init__(self, desktop: Desktop, command: str, title: str | None = None) -> None:
+        self._desktop, self._command, self._title = desktop, command, title
+        self._running = ExitStack()
+        self.start()
+
+    def start(self) -> None:
+        self.close()
+        self._output = self._running.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._strangers = {window.id for window in self._desktop.windows()}
+        self.process = self._running.enter_context(
+            running(
+                ["sh", "-c", self._command],
+                env=os.environ | X11_ONLY,
+                stdin=subprocess.DEVNULL,
+                stdout=self._output,
+                stderr=self._output,
+            )
+        )
+        self._started_s = time.perf_counter()
+
+    def close(self) -> None:
+        self._running.close()
+
+    def find(self) -> Target | None:
+        """The largest window that the command has opened, if it has yet."""
+        new = [window for window in self._desktop.windows() if window.id not in self._strangers]
+        own = selection.titled(new, self._title) if self._title else filter(self._is_own, new)
+        targets = []
+        for window in own:
+            with suppress(WindowClosed):
+                if min(self._desktop.bounds(window)[2:]) >= SMALLEST_SIDE:
+                    targets.append(selection.whole(self._desktop, window))
+        return max(targets, key=lambda target: target.size[0] * target.size[1], default=None)
+
+    def first_window(self) -> Target:
+        """Wait until the window has settled. The game may have exited by then."""
+        target, since_s = None, 0.0
+        while not target or time.perf_counter() - since_s < SETTLE_S:
+            found = self.find()
+            if found and found != target:
+                resized = not target or found.size != target.size
+                target = found
+                if resized or time.perf_counter() - self._started_s < 3 * SETTLE_S:
+                    since_s = time.perf_counter()
+            elif not target:
+                self.require_hope()
+            time.sleep(POLL_S)
+        return target
+
+    def require_hope(self) -> None:
+        """Raise if the window that is awaited will not come."""
+        status = self.process.poll()
+        # A launcher may exit and leave the game running, or hand it to a program that is.
+        if status is not None and (status or not (self._title or self._has_survivors())):
+            problem = f"exited with status {status} before it showed a window"
+        elif time.perf_counter() - self._started_s > OPEN_LIMIT_S:
+            problem = f"showed no window in {OPEN_LIMIT_S:.0f} s"
+        else:
+            return
+        self._output.seek(0)
+        *_, last = ["", *self._output.read().decode(errors="replace").strip().splitlines()]
+        raise UserError(
+            f"The command {self._command!r} {problem}{f' ({last[:200]!r})' if last else ''}. "
+            "Check that it opens the game. If it hands the game to a browser that is already "
+            "running, add --window TITLE."
+        )
+
+    def _has_survivors(self) -> bool:
+        return any(map(self._in_session, psutil.pids()))
+
+    def _in_session(self, pid: int) -> bool:
+        with suppress(ProcessLookupError):
+            return os.getsid(pid) == self.process.pid
+        return False
+
+    def _is_own(self, window: Window) -> bool:
+        with suppress(psutil.NoSuchProcess):
+            parents = psutil.Process(window.pid).parents() if window.pid else []
+            pids = [window.pid or 0, *(parent.pid for parent in parents)]
+            return any(self._in_session(pid) for pid in pids if pid)
+        return False
+
+
+class RelaunchingScreen(LiveScreen):
+    """Never blocks: while the game is away, it reports why."""
+
+    def __init__(self, desktop: Desktop, target: Target, game: LaunchedGame) -> None:
+        super().__init__(desktop, target)
+        self._game = game
+        self._gone_s: float | None = None
+        self._restarted = False
+
+    def bring_to_front(self) -> None:
+        with suppress(WindowClosed):
+            super().bring_to_front()
+
+    def keep_up(self) -> None:
+        try:
+            if self._gone_s is not None:
+                self._await_return(time.perf_counter() - self._gone_s)
+            if self._gone_s is None:
+                super().keep_up()
+        except WindowClosed:
+            self._in_sight, self._restarted = False, False
+            self._gone_s = time.perf_counter()
+
+    def _await_return(self, gone_for_s: float) -> None:
+        target, status = self._game.find(), self._game.process.poll()
+        if target and target.size == self._target.size:
+            self.window = target.window
+            super().bring_to_front()
+            self._gone_s = self.closed = None
+        elif self._restarted:
+            self._game.require_hope()
+        elif status is not None or gone_for_s > LINGER_S:
+            self.closed = Closure.CRASHED if status else Closure.QUIT
+            self._restarted = True
+            self._game.start()

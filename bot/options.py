@@ -1,0 +1,30 @@
+"""What the command line asks of the live commands."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vision.picture import Rect
+
+
+@dataclass(frozen=True)
+class Where:
+    """How to get at the game."""
+
+    title: str | None = None
+    region: Rect | None = None
+    # A shell command that starts it.
+    launch: str | None = None
+    # On a display of its own, which is invisible unless it is nested.
+    private: bool = False
+    nested: bool = False
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    train: bool = False
+    duration_s: float | None = None
+    episodes: int | None = None
+    record: Path | None = None
+    as_json: bool = False
+    # Score a person's play instead of playing.
+    watch: bool = False

@@ -1,0 +1,112 @@
+"""One try at getting back into play: which steps changed the screen, and into what."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.inputs import Control, Spot, Step
+from calibration.rig import Rig
+from vision import menus
+from vision.camera import same_title
+from vision.errors import UserError
+from vision.motion import unscrolled
+from vision.picture import Image, Rect, differs
+
+GLANCE = 160, 120
+# Of a glance's cells. A line of small text is this many.
+SMALLEST_EFFECT = 25
+# Cells that have changed within this many glances are animated.
+MEMORY = 5
+# The furthest that anything scrolls between glances.
+SCROLL_CELLS = 50
+# A picture with less than this share of the game's colours is of something else.
+FAMILIAR = 0.25
+STRANGE_LIMIT_S = 3.0
+
+
+class PageChanged(UserError):
+    def __init__(self, step: Step | None) -> None:
+        super().__init__(
+            f"The window stopped showing the game{f' after {step}' if step else ''}, so nothing "
+            "more was pressed. Bring the game back, and show the way into it with "
+            "`flappybot calibrate --watch`."
+        )
+
+
+@dataclass
+class Try:
+    step: Step
+    worked: bool = False
+
+
+class Attempt:
+    def __init__(self, rig: Rig, departure: Image, in_play: Image | None) -> None:
+        self._rig, self._departure, self._in_play = rig, departure, in_play
+        self.started_s = self._progress_s = self._motion_s = self._familiar_s = rig.now()
+        self._title = rig.camera.screen.title()
+        self.tried: list[Try] = []
+        # Whether it has gone beyond the known steps.
+        self.searched = False
+        # The longest that it has gone without progress.
+        self.idle_before_s = 0.0
+        self._glance: Image | None = None
+        self._changes: deque[Image] = deque(maxlen=MEMORY)
+        self._restless: deque[Image] = deque(maxlen=MEMORY)
+
+    @property
+    def idle_s(self) -> float:
+        return self._rig.now() - self._progress_s
+
+    @property
+    def frozen_s(self) -> float:
+        return self._rig.now() - self._motion_s
+
+    def look(self, image: Image) -> None:
+        """Put down to the last step whatever has changed since, having stood still before."""
+        before, self._glance = self._glance, cv2.resize(image, GLANCE, interpolation=cv2.INTER_AREA)
+        if before is None:
+            return
+        changed = differs(before, self._glance)
+        came = unscrolled(before, self._glance, SCROLL_CELLS)
+        went = unscrolled(self._glance, before, SCROLL_CELLS)
+        # Pipes come in at the right and leave at the left, and birds bob on the spot.
+        came[:, -SCROLL_CELLS:] = went[:, :SCROLL_CELLS] = 0
+        if self._changes:
+            animated = cv2.dilate(np.max(self._restless, axis=0), np.ones((7, 5), np.uint8))
+            self.idle_before_s = max(self.idle_before_s, self.idle_s)
+            # So large a change is a new screen, even where there was one just before.
+            novel, replaced = (
+                (came | went) > animated,
+                (came | went).sum() > 12 * SMALLEST_EFFECT,
+            )
+            if self.tried and (replaced or novel.sum() > SMALLEST_EFFECT):
+                self.tried[-1].worked, self._progress_s = True, self._rig.now()
+        self._changes.append(changed)
+        self._restless.append(came | went)
+        if changed.any():
+            self._motion_s = self._rig.now()
+
+    def is_astray(self, image: Image, field: Rect | None, flap: Control) -> bool:
+        """Whether the window shows something else. A reloading page soon shows the game again."""
+        step = next((tried.step for tried in reversed(self.tried) if tried.step != flap), None)
+        retitled = not same_title(self._title, self._rig.camera.screen.title())
+        # Until play has been seen, new colours may well be the game itself.
+        clicked = self._in_play is not None and isinstance(step, Spot)
+        if not (retitled or clicked) or self._is_familiar(image, field, retitled):
+            self._familiar_s = self._rig.now()
+            return False
+        if self._rig.now() - self._familiar_s > STRANGE_LIMIT_S:
+            raise PageChanged(step)
+        return True
+
+    def _is_familiar(self, image: Image, field: Rect | None, retitled: bool) -> bool:
+        field = field or menus.drawn_area(self._departure)
+        now = field.crop(image)
+        known = [field.crop(seen) for seen in (self._departure, self._in_play) if seen is not None]
+        if any(menus.shared_palette(now, seen) > FAMILIAR for seen in known):
+            return True
+        # A new skin keeps the ground where it was, or moves as the game does.
+        moving = not retitled and len(self._changes) > 1 and all(c.any() for c in self._changes)
+        return moving or any(menus.shared_horizon(now, seen) for seen in known)

@@ -1,0 +1,219 @@
+"""Pairs presses with flaps, which gives the delay, the flight curve and any cooldown."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from calibration.fitting import LONGEST_HOLE, Estimate, Floats, Press, Trace, estimate
+from calibration.momentum import Additive, fit_additive
+from vision.picture import runs
+from vision.scene import Scene
+
+LONGEST_DELAY_S = 0.35
+# Speeds are compared over this long, so that pixel noise does not pass for a flap.
+KINK_S = 0.06
+# An eased climb shows only over this long.
+CLIMB_S = 0.4
+LONGEST_COOLDOWN_S = 0.5
+
+# A press's index, the tick before its flap showed, and the ticks from one to the other.
+Pair = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class FlapFit:
+    delay_s: Estimate
+    late_share: float
+    # Presses that were answered by a flap, presses that could be checked, and flaps seen.
+    answered: int
+    checked: int
+    seen: int
+    # The bird's step in y on frame 1, 2, ... of a flap.
+    steps: list[Estimate]
+    carry: tuple[float, ...]
+    # Flaps are ignored for this many frames after one; 0 if none was seen to be.
+    cooldown: int
+    # Given if a flap adds to the bird's speed, in which case `steps` are only an average.
+    additive: Additive | None
+
+    @property
+    def flight(self) -> tuple[float, ...]:
+        """The curve, cut short where the fall turns steady."""
+        steps = np.array([step.value for step in self.steps])
+        tolerance = 0.03 * -steps.cumsum().min()
+        for cut in range(max(2, int(steps.cumsum().argmin())), len(steps) - 2):
+            steady = steps[cut:].mean()
+            if np.abs(np.cumsum(steps[cut:] - steady)).max() <= tolerance:
+                steps = np.append(steps[:cut], steady)
+                break
+        return tuple(steps.cumsum().round(2).tolist())
+
+
+def find_kinks(
+    heights: Floats, frame_s: float, bird_height: float
+) -> tuple[Floats, NDArray[np.intp]]:
+    """How sharply the path turns upward at each tick (NaN if unseen), and where flaps begin."""
+    span, climb = max(1, round(KINK_S / frame_s)), round(CLIMB_S / frame_s)
+    y = np.pad(heights, span, constant_values=np.nan)
+    here, after = y[span:-span], y[span + 1 : len(y) - span + 1]
+    rise = here - y[2 * span :]
+    kinks = (here - y[: -2 * span]) + rise + (2 * here - y[span - 1 : -span - 1] - after)
+    nearby = sliding_window_view(np.pad(kinks, 1, constant_values=np.nan), 3)
+    peaks = (kinks > nearby[:, 0]) & (kinks >= nearby[:, 2])
+    sharp = (rise > 0.2 * bird_height) & (kinks > 0.3 * bird_height + 0.3 * rise)
+    ahead = sliding_window_view(np.pad(heights, (0, climb), constant_values=np.nan), climb + 1)
+    fell = here - y[: -2 * span]
+    # An eased flap, or one that only adds speed, may at first do no more than stop the fall.
+    halting = (kinks > 0.05 * bird_height + 0.8 * fell) & (fell > 0.1 * bird_height)
+    climbing = here - np.fmin.reduce(ahead, axis=1) > 0.8 * bird_height
+    return kinks, np.flatnonzero(peaks & (sharp | (halting & climbing)))
+
+
+def _by_tick(scenes: list[Scene], spare: int, bird_height: float) -> tuple[int, Floats, Floats]:
+    """The first tick, and the time and the bird's y at each from there on; NaN where unseen."""
+    seen = [(scene.tick, scene.time_s, scene.bird.y) for scene in scenes if scene.bird]
+    first, last = (seen[0][0], seen[-1][0]) if seen else (0, 0)
+    times, heights = np.full((2, last - first + spare), np.nan)
+    for tick, time_s, y in seen:
+        times[tick - first], heights[tick - first] = time_s, y
+    # A leap this long is a bird put back at its start, or something else taken for it.
+    leaps = np.flatnonzero(np.abs(np.diff(heights)) > 2.5 * bird_height)
+    heights[leaps] = heights[leaps + 1] = np.nan
+    return first, times, heights
+
+
+def implied_presses(scenes: list[Scene], frame_s: float, bird_height: float) -> list[Press]:
+    """A press for each flap that the path shows."""
+    first, times, heights = _by_tick(scenes, 8, bird_height)
+    _, starts = find_kinks(heights, frame_s, bird_height)
+    return [Press(first + start, times[start]) for start in starts.tolist()]
+
+
+def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | None:
+    """Match presses with the flaps that they caused. None if fewer than two match."""
+    longest = round(LONGEST_DELAY_S / frame_s)
+    first, times, heights = _by_tick(trace.scenes, longest + 8, bird_height)
+    last = first + len(heights) - longest - 8
+    presses = [
+        Press(tick - first, time_s) for tick, time_s in trace.presses if first <= tick < last
+    ]
+    kinks, starts = find_kinks(heights, frame_s, bird_height)
+    if len(starts) < 2 or len(presses) < 2:
+        return None
+
+    # A flap shows one tick after its start. The delay is the lag that pairs up the most.
+    lags = starts[None, :] + 1 - np.array([press.tick for press in presses])[:, None]
+    # A press hard on the heels of another barely bends the path, so it says nothing either way.
+    pauses = np.diff([press.tick for press in presses], prepend=-longest)
+    leading = pauses >= min(0.4 * np.quantile(pauses, 0.9), 0.25 / frame_s)
+    plausible = (lags >= 1) & (lags <= longest) & leading[:, None]
+    votes = np.bincount(lags[plausible], minlength=longest + 2)
+    likeliest = int(np.convolve(votes, [0.6, 1, 0.6], "same").argmax())
+    misses = np.where(lags >= 1, np.abs(lags - likeliest), np.inf)
+    pairs = [
+        (index, int(starts[flap]), int(lags[index, flap]))
+        for index, flap in enumerate(misses.argmin(axis=1))
+        if misses[index, flap] <= max(1, 0.04 / frame_s) and misses[:, flap].argmin() == index
+    ]
+    if len(pairs) < 2:
+        return None
+    delay = int(np.quantile([lag for _, _, lag in pairs], 0.2, method="lower"))
+    prompt = [times[start + 1] - presses[i].time_s for i, start, lag in pairs if lag == delay]
+
+    arcs = []
+    for index, start, _ in pairs:
+        end = presses[index + 1].tick + delay if index + 1 < len(presses) else len(heights)
+        arcs.append(_until_lost(heights[start : max(end, start + 2)]))
+    steps = _mean_steps(arcs, bird_height)
+    curve = np.cumsum([0, *(step.value for step in steps)])
+    if len(steps) < 3 or curve.min() >= 0:
+        return None
+    dues = [press.tick + delay - 1 for press in presses]
+    return FlapFit(
+        delay_s=estimate(prompt, frame_s / 2),
+        late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
+        answered=len(pairs),
+        checked=len(
+            {index for index, _, _ in pairs}.union(
+                index
+                for index, press in enumerate(presses)
+                if leading[index] and not np.isnan(kinks[press.tick + delay - 1])
+            )
+        ),
+        seen=len(starts),
+        steps=steps,
+        carry=_fit_carry(pairs, heights, steps[0].value, bird_height),
+        cooldown=_fit_cooldown(dues, heights, curve, frame_s, bird_height),
+        additive=fit_additive(dues, heights, frame_s, bird_height),
+    )
+
+
+def _mean_steps(arcs: list[Floats], bird_height: float) -> list[Estimate]:
+    samples: dict[int, list[float]] = defaultdict(list)
+    for arc in arcs:
+        for frame, step in enumerate(np.diff(arc)):
+            samples[frame].append(step)
+    steps = [estimate(values, 0.12 * bird_height) for values in samples.values()]
+    # Nothing rises again without a press; the sightings from there on are of something else.
+    values = np.array([0, *(step.value for step in steps)])
+    past_apex = np.maximum.accumulate((values > 0.5) & (values.cumsum() < -0.3 * bird_height))
+    relapses = past_apex & (values < 0.5 * values[~past_apex].min())
+    return steps[: int(relapses.argmax()) - 1] if relapses.any() else steps
+
+
+def _fit_cooldown(
+    dues: list[int], heights: Floats, curve: Floats, frame_s: float, bird_height: float
+) -> int:
+    """Judges each press by whether the path after it is a new flap's or the old one's."""
+    ignored, obeyed, flapped = [], [], None
+    for due, following in pairwise([*dues, len(heights) - 1]):
+        frames = min(following - due, round(0.2 / frame_s))
+        age = len(curve) if flapped is None else due - flapped
+        if age + frames < len(curve) and age * frame_s < LONGEST_COOLDOWN_S:
+            gliding = curve[age + frames] - curve[age]
+            if gliding - curve[frames] > 0.4 * bird_height:
+                moved = heights[due + frames] - heights[due]
+                share = (gliding - moved) / (gliding - curve[frames])
+                if abs(share) < 0.25:
+                    ignored.append(age)
+                    continue
+                if share > 0.6:
+                    obeyed.append(age)
+        flapped = due
+    # Presses are also lost to chance and to death, but those are not all the earliest.
+    early = [age for age in ignored if age < min(obeyed, default=len(curve))]
+    if len(early) < 3:
+        return 0
+    return min([*obeyed, round(1.3 * max(early))])
+
+
+def _until_lost(heights: Floats) -> Floats:
+    """The path up to its first long hole, with the short ones bridged."""
+    start, end = runs(~np.isnan(heights), bridge=LONGEST_HOLE)[0]
+    seen = np.flatnonzero(~np.isnan(heights[:end]))
+    return np.interp(np.arange(start, end), seen, heights[seen])
+
+
+def _fit_carry(
+    pairs: list[Pair], heights: Floats, usual_step: float, bird_height: float
+) -> tuple[float, ...]:
+    """How far a flap's first step strays from the usual one, by frames since the flap before."""
+    samples = []
+    for (press_before, start_before, _), (press, start, _) in pairwise(pairs):
+        age = start - start_before
+        if press == press_before + 1 and len(_until_lost(heights[start_before : start + 1])) > age:
+            samples.append((age, heights[start + 1] - heights[start] - usual_step))
+    if len(samples) < 5:
+        return (0.0,)
+    # The median of the nearest few, so that one bad sighting does not become a law.
+    seen_ages, excess = np.array(samples).T
+    ages = np.unique(seen_ages)
+    distances = np.abs(seen_ages - ages[:, None])
+    typical = np.array([np.median(excess[d <= np.sort(d)[2]]) for d in distances])
+    if np.abs(typical).max() < 0.08 * bird_height:
+        return (0.0,)
+    return tuple(np.interp(np.arange(ages[-1] + 1), ages, typical).round(1).tolist())

@@ -1,0 +1,226 @@
+"""Follows whatever may be the bird in a game not yet measured, and notes what makes it rise."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+import numpy as np
+
+from calibration.fitting import Floats, Press, Trace, fit_frame_period
+from calibration.flap_fit import FlapFit, fit_flaps, implied_presses
+from calibration.inputs import Control
+from calibration.profile import opening_climb
+from vision.camera import Frame
+from vision.menus import drawn_area
+from vision.motion import BOB, ColumnSurvey
+from vision.picture import Image, Rect
+from vision.scene import Look, Scene
+from vision.silhouette import measure_bird
+from vision.tracker import Tracker
+
+# A flap shows within this long of its press.
+ANSWER_S = 0.45
+CLEAN_S = 0.22
+ANSWERS_NEEDED = 3
+MEMORY_S = 8.0
+SIGHTINGS = 9
+
+
+@dataclass(frozen=True)
+class Finding:
+    flap: Control
+    look: Look
+    fit: FlapFit
+
+
+class Scout:
+    def __init__(self, bounds: Rect) -> None:
+        self._bounds = self.field = bounds
+        self._survey = ColumnSurvey(bounds)
+        self._times_s: deque[float] = deque(maxlen=240)
+        self._look: Look | None = None
+        self._tracker: Tracker | None = None
+        self._scenes: list[Scene] = []
+        self._presses: list[tuple[Control, Press]] = []
+        self._unjudged: deque[tuple[Control, float]] = deque()
+        self._image: Image | None = None
+        self._sightings: list[tuple[Image, float]] = []
+        # Whether the outline has been looked for, and whether it was found.
+        self._examined = self._outlined = False
+        self._now_s = self._reviewed_s = self._answered_s = self._measured_s = -np.inf
+        self.pictures = 0
+        # The supposed bird's place, and its speed in pixels a second.
+        self.y = self.speed = 0.0
+        # When it was last anything but falling.
+        self.rose_s = -np.inf
+
+    def see(self, frame: Frame) -> Scene | None:
+        self._now_s = frame.time_s
+        if frame.image is not None:
+            self._image, self.pictures = frame.image, self.pictures + 1
+            self._times_s.append(frame.time_s)
+        scene = self._tracker.see(frame) if self._tracker else None
+        if scene and scene.fresh and scene.bird:
+            self._scenes.append(scene)
+            times_s, ys = self._path(frame.time_s - 0.08, frame.time_s)
+            self.y = scene.bird.y
+            self.speed = (ys[-1] - ys[0]) / (times_s[-1] - times_s[0]) if len(ys) > 1 else 0.0
+            self.rose_s = frame.time_s if self.speed <= 0 else self.rose_s
+        return scene
+
+    def study(self, frame: Frame) -> None:
+        if self._tracker:
+            self._tracker.study()
+        if frame.image is not None:
+            self._survey.add(frame.image, frame.time_s)
+            if frame.time_s - self._reviewed_s > 0.1:
+                self._reviewed_s = frame.time_s
+                self._follow_column(frame.image)
+                self._outline_bird(frame.image)
+                self._scenes = [s for s in self._scenes if s.time_s > frame.time_s - MEMORY_S]
+
+    def pressed(self, control: Control, time_s: float) -> None:
+        self._unjudged.append((control, time_s))
+        earlier = (scene for scene in reversed(self._scenes) if scene.time_s <= time_s)
+        if (scene := next(earlier, None)) and self._look:
+            ticks = int((time_s - scene.time_s) / self._look.frame_s)
+            self._presses.append((control, Press(scene.tick + ticks, time_s)))
+
+    def is_flying(self) -> bool:
+        """Whether it has lately gone further than a menu's bird bobs, and is still on the move."""
+        if not self._look:
+            return False
+        (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (0.8, 0.3))
+        height = self._look.bird_height
+        return len(near) > 2 and bool(
+            np.ptp(far) > max(1.2 * height, BOB * self.field.height)
+            and np.ptp(near) > 0.15 * height
+        )
+
+    def verdicts(self) -> Iterator[tuple[Control, bool | None]]:
+        """For each press that has had its time: a flap, a fall, or None for neither."""
+        while self._unjudged and self._now_s - self._unjudged[0][1] > ANSWER_S:
+            control, time_s = self._unjudged.popleft()
+            # What follows another input, pressed because this one did nothing, is not its doing.
+            rescues_s = [s for c, s in self._unjudged if c is not control and s > time_s + CLEAN_S]
+            verdict = self._judge(time_s, min([time_s + ANSWER_S, *rescues_s]))
+            if verdict:
+                self._answered_s = self._now_s
+            yield control, verdict
+
+    def _judge(self, pressed_s: float, until_s: float) -> bool | None:
+        times_s, ys = self._path(pressed_s - 0.07, until_s)
+        if not self._look or len(ys) < 4:
+            return None
+        height, span = self._look.bird_height, max(1, round(0.05 / self._look.frame_s))
+        if (np.maximum.accumulate(ys) - ys).max() > max(0.5 * height, 0.03 * self.field.height):
+            # A climb that had begun already is another press's.
+            return None if times_s[1] <= pressed_s and ys[1] < ys[0] - 1 else True
+        # A flap that only adds speed may do no more than check the fall. So does the floor.
+        speeds = (ys[span:] - ys[:-span]) / (times_s[span:] - times_s[:-span])
+        checks = np.maximum.accumulate(speeds) - speeds
+        if len(checks) and checks.max() > 0.3 * self.field.height:
+            return True if np.ptp(ys[checks.argmax() :]) > 0.3 * height else None
+        return False if ys[-1] - ys[0] > 0.7 * height else None
+
+    def finding(self, control: Control) -> Finding | None:
+        """The game as far as it is known, once this input has clearly made the bird flap."""
+        fitted = self._fit([press for sent, press in self._presses if sent is control])
+        return fitted and Finding(control, *fitted)
+
+    def unprompted(self) -> Look | None:
+        """The same where the presses are not known, so that each sharp turn stands for one."""
+        look = self._look
+        fitted = look and self._fit(implied_presses(self._scenes, look.frame_s, look.bird_height))
+        return fitted[0] if fitted else None
+
+    def _fit(self, presses: list[Press]) -> tuple[Look, FlapFit] | None:
+        look = self._look
+        if not look or self._image is None or not self._examined:
+            return None
+        trace = Trace(self._scenes, presses)
+        fit = fit_flaps(trace, look.frame_s, look.bird_height)
+        if not fit or fit.answered < max(ANSWERS_NEEDED, 0.5 * fit.seen):
+            return None
+        recent = [scene for scene in self._scenes if scene.time_s > self._measured_s]
+        if len(recent) < SIGHTINGS:
+            return None
+        look = with_measured_bird(look, Trace(recent))
+        # A bird that bobs in a menu can fall in with a few presses, but not rise far.
+        if -min(fit.flight) < 0.5 * max(look.bird_width, look.bird_height):
+            return None
+        field = drawn_area(self._image)
+        look = replace(
+            look,
+            field=field if field.contains((round(look.bird_x), round(self.y))) else self._bounds,
+            frame_s=fit_frame_period(list(self._times_s)).value,
+            climb=opening_climb(fit.flight),
+            # Whether it is cannot be told from so few flaps.
+            additive=True,
+        )
+        return look, fit
+
+    def _path(self, from_s: float, to_s: float) -> tuple[Floats, Floats]:
+        """Times and heights since the last leap from one thing to another."""
+        recent = takewhile(lambda scene: scene.time_s >= from_s, reversed(self._scenes))
+        seen = [(s.time_s, s.bird.y) for s in recent if s.bird and s.time_s <= to_s][::-1]
+        times_s, ys = np.array(seen).reshape(-1, 2).T
+        leaps = np.flatnonzero(
+            np.abs(np.diff(ys)) > (2 * self._look.bird_width if self._look else 0)
+        )
+        start = leaps[-1] + 1 if len(leaps) else 0
+        return times_s[start:], ys[start:]
+
+    def _follow_column(self, image: Image) -> None:
+        """Start tracking afresh if the survey now puts the bird elsewhere."""
+        column, old = self._survey.bird_column(), self._look
+        if column is None:
+            return
+        # A bird's tips are too thin to show in the survey.
+        x, width = column.x, 1.25 * column.width
+        frame_s = fit_frame_period(list(self._times_s)).value
+        if old and 0.75 < frame_s / old.frame_s < 1.3:
+            strayed = abs(x - old.bird_x) + max(0, width - old.bird_width) * (not self._outlined)
+            moved = strayed > (old.bird_width if self._outlined else 0.3 * width)
+            # Only a flight draws the scout away, not a menu's bird that bobs.
+            if not moved or column.span < 1.5 * width or self._now_s - self._answered_s < 1.5:
+                return
+        field = drawn_area(image)
+        self.field = field if field.left < x < field.right else self._bounds
+        self._track(Look(self._bounds, frame_s, x, width, 0.65 * width), outlined=False)
+
+    def _outline_bird(self, image: Image) -> None:
+        """The survey sees only part of some birds, and the trails of others."""
+        old = self._look
+        if not (old and self.is_flying() and self._scenes[-1].time_s == self._now_s):
+            return
+        self._sightings.append((image, self.y))
+        if len(self._sightings) < SIGHTINGS:
+            return
+        box, self._sightings = measure_bird(self._sightings, old.bird_x), []
+        self._examined = True
+        if box is None:
+            return
+        x, self._outlined = box.left + box.width / 2, True
+        if abs(x - old.bird_x) + abs(box.width - old.bird_width) / 2 > 0.15 * box.width:
+            look = replace(old, bird_x=x, bird_width=box.width, bird_height=box.height)
+            self._track(look, outlined=True)
+
+    def _track(self, look: Look, outlined: bool) -> None:
+        self._look, self._outlined, self._sightings = look, outlined, []
+        self._examined = outlined
+        if self._tracker and outlined:
+            self._tracker.resize_bird(look)
+            self._measured_s = self._now_s
+        else:
+            self._tracker, self._scenes, self._presses = Tracker(look), [], []
+
+
+def with_measured_bird(look: Look, trace: Trace) -> Look:
+    birds = [scene.bird for scene in trace.scenes if scene.bird]
+    # A turned bird looks taller than it is, and some games draw it off centre.
+    level_height = np.quantile([bird.height for bird in birds], 0.15, method="lower")
+    level = [(b.x, b.width, b.height) for b in birds if 0.85 <= b.height / level_height <= 1]
+    x, width, height = np.median(level, axis=0).tolist()
+    return replace(look, bird_x=x, bird_width=width, bird_height=height)

@@ -1,0 +1,147 @@
+"""Games unlike the classic one, on the virtual clock: calibrated and played with nothing given."""
+
+from dataclasses import replace
+
+import pytest
+
+from benchmarks import variety
+from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.workbench import Setup, Workbench
+from bot.model import Model
+from bot.play import GameChanged
+from bundled_game.cabinet import Page
+from bundled_game.design import BUTTON, Death, Design, LifeCycle, Start, Style, Trigger, Wiring
+from bundled_game.rules import Flight, Ground, Rules
+from bundled_game.world import Stage
+from calibration.attempt import PageChanged
+from calibration.inputs import Control, Spot
+
+ROOMY = Rules(gap=130, spacing=220, largest_shift=70)
+
+
+def bench_for(rules=ROOMY, **parts):
+    return Workbench(Setup(design=Design(rules, **parts)))
+
+
+def played(bench, duration_s=20):
+    profile = calibrate_on(bench)
+    return profile, play_on(bench, profile, Model.solved(profile), duration_s)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_fixed_sample_of_random_games(seed):
+    result = variety.attempt(seed, pipes=10, deaths=2)
+    assert (result.fault, result.misclicks) == ("", 0)
+    assert (result.missed_deaths, result.false_deaths) == (0, 0)
+    assert result.calibration_s < 90
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"flight": Flight.EASED, "flap": -5, "gravity": 4, "fall_cap": 4},
+        {"flight": Flight.JUMP, "flap": -35},
+        {"extra_gap": 60, "extra_spacing": 120, "missing_half": 0.3, "ground": Ground.PAINT},
+        {"pipe_width": 125, "spacing": 300, "width": 420},
+    ],
+    ids=["eased and steady", "jump", "uneven course", "wide pipes"],
+)
+def test_flights_and_courses_are_flown_without_training(changes):
+    _, run = played(bench_for(replace(ROOMY, **changes), style=Style(plain_pipes=True)))
+    assert run.deaths == 0
+    assert run.outcome.tally.scores == run.scores >= [6]
+
+
+def test_an_additive_flap_is_measured():
+    profile, run = played(bench_for(replace(ROOMY, flight=Flight.ADDITIVE, flap=-11, gap=150)))
+    assert profile.physics.boost_px == pytest.approx(11, abs=1)
+    assert max(run.scores) >= 8
+
+
+def test_a_cooldown_is_learned():
+    bench = bench_for(replace(ROOMY, cooldown_ticks=7, largest_shift=100))
+    profile = calibrate_on(bench)
+    model = Model.solved(profile)
+    run = play_on(bench, profile, model, 45, train=True)
+    assert 7 <= model.memory.physics.cooldown_s * 30 + 0.1 < 10
+    assert max(run.scores) >= 15
+
+
+def test_a_game_that_speeds_up_and_drifts_is_followed_without_training():
+    bench = bench_for(replace(ROOMY, speed_up=0.4), fps_drift=0.15)
+    profile, scenes = calibrate_on(bench), []
+
+    def hurry(frame, scene, sent):
+        scenes.append(scene)
+        bench.world.score += bench.world.score % 8 == 1 and 7
+
+    run = play_on(bench, profile, Model.solved(profile), 35, watchers=(hurry,))
+    assert run.deaths == 0
+    assert scenes[-1].scroll == pytest.approx(1.4 * ROOMY.scroll, rel=0.03)
+
+
+@pytest.mark.parametrize("trigger", list(Trigger))
+def test_a_click_is_found_however_it_is_read(trigger):
+    profile, run = played(bench_for(wiring=Wiring(("click",), trigger)), 10)
+    assert profile.controls.flap is Control.CLICK
+    assert run.scores >= [3]
+
+
+@pytest.mark.parametrize("way_on", ["Play", "RESTART", "Go on"])
+@pytest.mark.parametrize("first", [True, False], ids=["above", "below"])
+def test_the_button_that_restarts_is_clicked_and_no_other(way_on, first):
+    buttons = (way_on, "Exit") if first else ("Exit", way_on)
+    cycle = LifeCycle(restart=BUTTON, way_on=way_on, buttons=buttons)
+    bench = bench_for(cycle=cycle, style=Style(margins=(60, 40, 60, 50)))
+    (spot,) = [step for step in calibrate_on(bench).controls.restart if isinstance(step, Spot)]
+    bench.sleep(1)
+    assert bench.cabinet.buttons[way_on].collidepoint(spot.point)
+    assert bench.cabinet.misclicks == 0
+
+
+def test_nothing_is_pressed_once_a_click_has_led_elsewhere():
+    bench = bench_for(cycle=LifeCycle(restart=BUTTON, way_on="", buttons=("Play",)))
+    with pytest.raises(PageChanged, match="after click at"):
+        calibrate_on(bench)
+    assert (bench.cabinet.page, bench.sent[-1][1]) == (Page.ELSEWHERE, Control.CLICK)
+    assert bench.cabinet.misclicks == 1
+
+
+def test_restart_keys_come_only_while_dead_and_a_reload_last():
+    bench = bench_for(cycle=LifeCycle(restart="f5"))
+    assert Control.F5 in calibrate_on(bench).controls.restart
+    sent = [control for _, control in bench.sent]
+    assert {Control.ENTER, Control.R, Control.CLICK} <= set(sent[: sent.index(Control.F5)])
+    for time_s, control in bench.sent:
+        assert control is Control.SPACE or not bench.truths[int(time_s * 30)].alive
+
+
+@pytest.mark.parametrize(
+    "cycle",
+    [
+        LifeCycle(title="enter", start=Start.COUNTDOWN, restart="enter", restart_kills=True),
+        LifeCycle(start=Start.AT_ONCE, death=Death.SILENT),
+        LifeCycle(start=Start.AT_ONCE, death=Death.RELOAD),
+        LifeCycle(start=Start.AT_ONCE, death=Death.EXIT),
+        LifeCycle(title=BUTTON, death=Death.DIALOG, lock_s=2, back_to_title=True, buttons=("Play",)),
+    ],
+    ids=["countdown", "silent", "reload", "exit", "two steps"],
+)
+def test_every_death_is_seen_and_followed_by_a_life(cycle):
+    bench = bench_for(replace(ROOMY, reach_up=75), cycle=cycle)
+    _, run = played(bench, 30)
+    assert run.deaths >= 3
+    assert run.outcome.tally.deaths == pytest.approx(run.deaths, abs=1)
+
+
+def test_play_finds_a_way_back_that_the_profile_does_not_know(profile):
+    bench = Workbench(Setup(restart=Control.R))
+    bench.world.start()
+    bench.sleep(3)
+    assert bench.world.stage is Stage.OVER
+    assert play_on(bench, profile, Model.solved(profile), 15).scores >= [3]
+
+
+def test_a_game_that_has_become_another_is_reported(profile):
+    bench = Workbench(Setup(replace(ROOMY, bird_x=170), flap=Control.UP))
+    assert isinstance(play_on(bench, profile, Model.solved(profile), 99).outcome.failure, GameChanged)

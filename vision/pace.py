@@ -1,0 +1,64 @@
+"""Counts the game's ticks, while its frame rate and its scroll speed drift."""
+
+import statistics
+from collections import deque
+
+RECENT = 48
+# Drift below this share is noise.
+DRIFT = 0.03
+
+
+class Pace:
+    """A tick is a frame of the game as it was measured. `grain` is the scroll's rounding."""
+
+    def __init__(self, frame_s: float, scroll: float | None, grain: int) -> None:
+        self._nominal_s, self._nominal_scroll, self._grain = frame_s, scroll, grain
+        # Of a frame as the game draws them now.
+        self._period_s, self._stride, self._ticks = frame_s, scroll, 1.0
+        self._picture_s: float | None = None
+        self._halted = 0
+        self._fraction = 0.0
+        self._recent: deque[tuple[float, float]] = deque(maxlen=RECENT)
+        self._unstudied = 0
+
+    @property
+    def scroll(self) -> float | None:
+        return self._stride and self._stride / self._ticks
+
+    def count(self, time_s: float, shift: int | None) -> int:
+        """Ticks since the last picture.
+
+        The clock cannot tell a stalled game from a stalled bot. The scroll can, so it has the
+        last word wherever the two disagree by more than rounding.
+        """
+        elapsed_s = time_s - (time_s if self._picture_s is None else self._picture_s)
+        self._picture_s = time_s
+        frames = max(1, round(elapsed_s / self._period_s))
+        if shift and self._stride:
+            travel = shift - self._halted * self._stride
+            if abs(travel - frames * self._stride) > self._grain:
+                frames = max(1, round(travel / self._stride))
+            if self._halted * self._stride <= self._grain:
+                pictures = self._halted + 1
+                self._recent.extend([(elapsed_s, shift / pictures)] * pictures)
+                self._unstudied += 1
+        # The next shift will be measured across these frames too.
+        self._halted = self._halted + frames if shift == 0 else 0
+        self._fraction += frames * self._ticks
+        ticks = round(self._fraction)
+        self._fraction -= ticks
+        return ticks
+
+    def study(self) -> None:
+        if self._unstudied < RECENT // 4 or len(self._recent) < RECENT or not self._nominal_scroll:
+            return
+        self._unstudied = 0
+        usual_s = statistics.median_low(elapsed_s for elapsed_s, _ in self._recent)
+        regular = [seen for seen in self._recent if abs(seen[0] - usual_s) <= 0.35 * usual_s]
+        period_s, stride = map(statistics.fmean, zip(*regular, strict=True))
+        slower, longer = period_s / self._nominal_s, stride / self._nominal_scroll
+        self._period_s = period_s
+        self._stride = stride if abs(longer - 1) > DRIFT else self._nominal_scroll
+        # A game that goes by the clock makes up for slower frames with longer strides.
+        by_clock = abs(slower - 1) > DRIFT and abs(longer - slower) < abs(longer - 1)
+        self._ticks = slower if by_clock else 1.0
