@@ -132,6 +132,9 @@ def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:
     delay_moved = retimed.delay_frames != old.delay_frames
     if delay_moved or abs(fit.late_share - old.late_share) > 0.03 + 1 / fit.answered:
         changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
+    if fit.additive and not old.boost_px:
+        additive = {"flight_px": fit.additive.flight, "boost_px": fit.additive.boost}
+        return changes | additive | {"carry_px": (0.0,), "cooldown_s": 0}
     if fit.cooldown > round(old.cooldown_s / old.frame_s) and not old.boost_px:
         changes["cooldown_s"] = round(fit.cooldown * old.frame_s, 4)
     if fit.answered < FLAPS_FOR_FLIGHT or old.boost_px:

@@ -28,10 +28,9 @@ Pair = tuple[int, int, int]
 class FlapFit:
     delay_s: Estimate
     late_share: float
-    # Presses that were answered by a flap, presses that could be checked, and flaps seen.
+    # Presses that were answered by a flap, and presses that could be checked.
     answered: int
     checked: int
-    seen: int
     # The bird's step in y on frame 1, 2, ... of a flap.
     steps: list[Estimate]
     carry: tuple[float, ...]
@@ -44,6 +43,9 @@ class FlapFit:
     def flight(self) -> tuple[float, ...]:
         """The curve, cut short where the fall turns steady."""
         steps = np.array([step.value for step in self.steps])
+        # A single sighting may carry on a fall, but is no evidence of a climb.
+        lone = np.array([step.samples < 2 for step in self.steps]) & (steps < 0)
+        steps = steps[: max(3, int(lone.argmax()))] if lone.any() else steps
         tolerance = 0.03 * -steps.cumsum().min()
         for cut in range(max(2, int(steps.cumsum().argmin())), len(steps) - 2):
             steady = steps[cut:].mean()
@@ -61,10 +63,13 @@ def find_kinks(
     y = np.pad(heights, span, constant_values=np.nan)
     here, after = y[span:-span], y[span + 1 : len(y) - span + 1]
     rise = here - y[2 * span :]
-    kinks = (here - y[: -2 * span]) + rise + (2 * here - y[span - 1 : -span - 1] - after)
-    nearby = sliding_window_view(np.pad(kinks, 1, constant_values=np.nan), 3)
-    peaks = (kinks > nearby[:, 0]) & (kinks >= nearby[:, 2])
+    corner = 2 * here - y[span - 1 : -span - 1] - after
+    kinks = (here - y[: -2 * span]) + rise + corner
+    nearby = sliding_window_view(np.pad(kinks, span, constant_values=np.nan), 2 * span + 1)
+    peaks = (kinks > nearby[:, span - 1]) & (kinks >= np.fmax.reduce(nearby, axis=1))
     sharp = (rise > 0.2 * bird_height) & (kinks > 0.3 * bird_height + 0.3 * rise)
+    # The steepest part of an eased climb is a turn too, but a smooth one.
+    sharp &= corner > 0.5 * rise / span
     ahead = sliding_window_view(np.pad(heights, (0, climb), constant_values=np.nan), climb + 1)
     fell = here - y[: -2 * span]
     # An eased flap, or one that only adds speed, may at first do no more than stop the fall.
@@ -130,7 +135,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         arcs.append(_until_lost(heights[start : max(end, start + 2)]))
     steps = _mean_steps(arcs, bird_height)
     curve = np.cumsum([0, *(step.value for step in steps)])
-    if len(steps) < 3 or curve.min() >= 0:
+    if len(steps) < 3 or curve[: 1 + sum(step.samples > 1 for step in steps)].min() >= 0:
         return None
     dues = [press.tick + delay - 1 for press in presses]
     return FlapFit(
@@ -144,7 +149,6 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
                 if leading[index] and not np.isnan(kinks[press.tick + delay - 1])
             )
         ),
-        seen=len(starts),
         steps=steps,
         carry=_fit_carry(pairs, heights, steps[0].value, bird_height),
         cooldown=_fit_cooldown(dues, heights, curve, frame_s, bird_height),
@@ -162,6 +166,10 @@ def _mean_steps(arcs: list[Floats], bird_height: float) -> list[Estimate]:
     values = np.array([0, *(step.value for step in steps)])
     past_apex = np.maximum.accumulate((values > 0.5) & (values.cumsum() < -0.3 * bird_height))
     relapses = past_apex & (values < 0.5 * values[~past_apex].min())
+    # Nor does a fall slow down, except on the ground.
+    lately = np.convolve(values, np.ones(4) / 4)[3:]
+    fastest = np.maximum.accumulate(np.convolve(values, np.ones(4) / 4)[:-3] * past_apex)
+    relapses[:-3] |= ((lately < 0.5 * fastest - 0.3) & past_apex)[:-3]
     return steps[: int(relapses.argmax()) - 1] if relapses.any() else steps
 
 
@@ -186,7 +194,7 @@ def _fit_cooldown(
         flapped = due
     # Presses are also lost to chance and to death, but those are not all the earliest.
     early = [age for age in ignored if age < min(obeyed, default=len(curve))]
-    if len(early) < 3:
+    if len(early) < 2:
         return 0
     return min([*obeyed, round(1.3 * max(early))])
 

@@ -39,14 +39,15 @@ def fit_additive(
     fits = [_fit_glides([arc for corner in corners for arc in corner], keep) for keep in keeps]
     # Drag must earn its place.
     best = int(np.argmin([fit[0] * (1.15 if index else 1) for index, fit in enumerate(fits)]))
-    keep, (_, gravity, speeds) = keeps[best], fits[best]
+    keep, (misfit, gravity, speeds) = keeps[best], fits[best]
     unflapped, flapped = speeds[::2, 1], speeds[1::2, 0]
-    boosts = unflapped - flapped
-    boost = float(np.median(boosts))
-    # Of "the speed after is the same" and "the speed gained is the same", the truer.
-    spread_after, spread_gained = (np.median(np.abs(v - np.median(v))) for v in (flapped, boosts))
-    telling = spread_after > max(0.1 * boost, 0.5 * bird_height * frame_s)
-    if gravity <= 0 or boost <= 0 or not telling or spread_gained > 0.5 * spread_after:
+    boost = float(np.median(unflapped - flapped))
+    if gravity <= 0 or boost <= 0 or misfit > 0.5 + 0.02 * bird_height:
+        return None
+    # Between flaps that met very different speeds, how much of the difference lived on.
+    apart, still_apart = (np.subtract.outer(speed, speed) for speed in (unflapped, flapped))
+    telling = apart > 0.3 * boost
+    if telling.sum() < FEWEST_FLAPS or np.median(still_apart[telling] / apart[telling]) < 0.65:
         return None
 
     cap = max(_fastest_fall(heights, shortest), boost)
@@ -73,7 +74,7 @@ def _fit_glides(arcs: list[Floats], keep: float) -> tuple[float, float, Floats]:
         solution = np.linalg.lstsq(basis[:, :2], rest)[0]
         misfits.append(np.std(rest - basis[:, :2] @ solution))
         speeds.append((solution[1], kept_share * solution[1] + gained_share * gravity))
-    return float(np.mean(misfits)), gravity, np.array(speeds)
+    return float(np.median(misfits)), gravity, np.array(speeds)
 
 
 def _fastest_fall(heights: Floats, span: int) -> float:

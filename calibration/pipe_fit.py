@@ -36,9 +36,9 @@ def fit_pipes(trace: Trace, bird_x: float, field_right: float) -> PipeFit | None
     view = field_right - bird_x
     tracks = [track for _, track in sorted(sightings.items()) if len(track) >= SHORTEST_TRACK]
     # Half a pair says nothing of the usual gap, and scenery can pass for one.
-    tracks = [t for t in tracks if t[-1][1].paired]
-    long_tracks = [t for t in tracks if t[0][1].left - t[-1][1].left > 0.3 * view]
-    long_tracks = [t for t in long_tracks if t[-1][1].right > t[-1][1].left]
+    long_tracks = [
+        t for t in tracks if t[-1][1].paired and t[0][1].left - t[-1][1].left > 0.3 * view
+    ]
     # Pairs of frames misread the speed; position against time over a whole track does not.
     speeds = [
         -np.polyfit([tick for tick, _ in track], [gap.left for _, gap in track], 1)[0]
@@ -46,18 +46,18 @@ def fit_pipes(trace: Trace, bird_x: float, field_right: float) -> PipeFit | None
     ]
     # Scenery with tall edges scrolls too, but never faster than the pipes.
     slowest = 0.75 * max(speeds, default=0)
-    scenery = [track for track, speed in zip(long_tracks, speeds, strict=True) if speed < slowest]
-    tracks, long_tracks = ([t for t in some if t not in scenery] for some in (tracks, long_tracks))
-    if len(long_tracks) < 2:
+    gaps = [t[-1][1] for t, speed in zip(long_tracks, speeds, strict=True) if speed >= slowest]
+    if len(gaps) < 2:
         return None
     scroll = estimate([speed for speed in speeds if speed >= slowest], 0.07 * slowest)
+    width = float(np.median([gap.right - gap.left for gap in gaps]))
+    tracks = [t for t in tracks if t[-1][1].right - t[-1][1].left > 0.75 * width]
     spacings = []
     for near, far in pairwise(tracks):
         (near_tick, near_gap), (far_tick, far_gap) = near[-1], far[-1]
         spacing = far_gap.left - near_gap.left + scroll.value * (far_tick - near_tick)
         if spacing > near_gap.right - near_gap.left and _one_life(trace, near_tick, far_tick):
             spacings.append(spacing)
-    gaps = [track[-1][1] for track in long_tracks]
     size = float(np.median([gap.bottom - gap.top for gap in gaps]))
     middles = [gap.middle for gap in gaps]
     return PipeFit(

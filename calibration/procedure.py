@@ -17,6 +17,7 @@ from calibration.restart import Restarter
 from calibration.rig import Rig
 from calibration.scout import with_measured_bird
 from calibration.trial import TrialFlights
+from vision.lives import LOW
 from vision.overlay import annotate
 from vision.picture import Image, Rect, differs, row_sums
 from vision.scene import Look, Phase
@@ -79,9 +80,7 @@ def _measure(
     if trial.scene.phase is not Phase.PLAYING:
         trial.take_off()
     trial.fly(LONGEST_CLIMB_S, up_to=pipes.highest_top)
-    _die(trial, Stage.FLOOR)
-    bird_x, reach = finding.look.bird_x, 2 * finding.look.bird_width
-    landed = not any(g.left - reach < bird_x < g.right + reach for g in trial.trace.scenes[-1].gaps)
+    landed = _drop(trial, Stage.FLOOR, finding.look, pipes)
 
     # A new way back may only have finished what was tried before it, so it must work twice.
     trial.enter(Stage.RESTART)
@@ -90,15 +89,15 @@ def _measure(
             break
         # Falling straight from the start leaves no time for a pipe to come first.
         trial.take_off()
-        _die(trial, Stage.RESTART)
-        landed = True
+        landed |= _drop(trial, Stage.RESTART, finding.look, pipes)
 
     look = with_measured_bird(finding.look, trial.trace)
     flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height) or flaps
     assert trial.sample is not None
     image, scene = trial.sample
     field = trial.survey.field(look)
-    floor = _find_floor(image, field, look, max(trial.lowest_bird, pipes.lowest_bottom))
+    # A floor set too low costs little, and one set too high bars the lowest gaps.
+    floor = _find_floor(image, field, look, trial.lowest_bird) if landed else field.bottom
     bottom = min(round(floor + look.bird_height), look.field.bottom)
     physics, uncertainty = _physics(trial, look, flaps, pipes)
     profile = Profile(
@@ -143,13 +142,18 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeF
     )
 
 
-def _die(trial: TrialFlights, stage: Stage) -> None:
+def _drop(trial: TrialFlights, stage: Stage, look: Look, pipes: PipeFit) -> bool:
+    """Let the bird die, and say whether it was the floor that killed it."""
     if not trial.fall(LONGEST_FALL_S):
         raise CalibrationFailed(
             stage,
             "the bird flew on with nothing pressed",
             "Make sure that nothing else is playing the game, and try again",
         )
+    last, reach = trial.trace.scenes[-1], look.bird_width
+    by_pipe = any(gap.left - reach < look.bird_x < gap.right + reach for gap in last.gaps)
+    low = max(pipes.lowest_bottom, look.field.point(0, LOW)[1])
+    return not by_pipe and trial.lowest_bird > low
 
 
 def _find_floor(image: Image, field: Rect, look: Look, lowest: float) -> float:

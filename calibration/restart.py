@@ -67,8 +67,10 @@ class Restarter:
         stirring = self._is_stirring(scene) and rig.now() - self._scripted_s < LONGEST_STIR_S
         # A bird that is in the air already is not to be driven into the ceiling.
         high = stirring and self._heights[-1][1] < self._field().point(0, 0.3)[1]
-        if rig.now() < self._due_s or rig.holding or high:
+        if rig.holding or high:
             return None
+        if rig.now() < self._due_s:
+            return self._catch() if stirring else None
         self._due_s = rig.now() + STEP_S
         self._attempt.look(image)
         if self._attempt.is_astray(image, self.field, self.flap):
@@ -80,6 +82,13 @@ class Restarter:
             rig.click_point = menus.calm_point(image, self._field())
         self._attempt.tried.append(Try(step))
         return step if rig.press(step, HOLD_S) else None
+
+    def _catch(self) -> Step | None:
+        """An extra flap between steps, for a bird that one flap a step does not keep up."""
+        (_, first), *_, (_, before), (_, y) = self._heights
+        sinking = y > before and y > first and y > self._field().point(0, 0.5)[1]
+        midway = 0.35 * STEP_S < self._due_s - self._rig.now() < 0.5 * STEP_S
+        return self.flap if sinking and midway and self._rig.press(self.flap, HOLD_S) else None
 
     def arrived(self) -> bool:
         """Keep what worked, and say whether the steps known before were enough."""

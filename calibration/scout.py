@@ -141,7 +141,7 @@ class Scout:
             return None
         trace = Trace(self._scenes, presses)
         fit = fit_flaps(trace, look.frame_s, look.bird_height)
-        if not fit or fit.answered < max(ANSWERS_NEEDED, 0.5 * fit.seen):
+        if not fit or fit.answered < max(ANSWERS_NEEDED, 0.6 * fit.checked):
             return None
         recent = [scene for scene in self._scenes if scene.time_s > self._measured_s]
         if len(recent) < SIGHTINGS:

@@ -16,6 +16,7 @@ from vision.tracker import Tracker
 SHORTEST_HOLD_S = 0.02
 UNANSWERED_LIMIT = 2
 COAST_S = 0.25
+DOUBLES, DOUBLE_S = 3, 0.12
 
 
 def hold_for(frame_s: float, at_least_s: float) -> float:
@@ -43,6 +44,7 @@ class TrialFlights:
         self._speed_at_press, self._pipe_width = 0.0, math.inf
         self._speed, self._aim = 0.0, look.field.top + 0.45 * look.field.height
         self._pressed_s, self._unanswered = -math.inf, 0
+        self._doubles, self._doubled_s = 0, -math.inf
         self._stage = Stage.PIPES
         self._frame = rig.next_frame()
         self.scene = self._tracker.see(self._frame)
@@ -97,8 +99,21 @@ class TrialFlights:
             coasting = (
                 self._speed < 0 and scene.bird.y + COAST_S / look.frame_s * self._speed < line
             )
-            if low and not coasting and scene.time_s - self._pressed_s > showing_s:
+            since_s = scene.time_s - self._pressed_s
+            if low and not coasting and since_s > showing_s:
                 self._flap()
+            elif DOUBLE_S < since_s < DOUBLE_S + 2 * look.frame_s and self._may_double(scene, rise):
+                self._doubles, self._doubled_s = self._doubles + 1, scene.time_s
+                self._flap()
+                self._unanswered = 0
+
+    def _may_double(self, scene: Scene, rise: float) -> bool:
+        """A flap on the heels of another shows cooldowns and flaps that add up, but needs room."""
+        assert scene.bird is not None
+        field = self._look.field
+        clear = all(gap.left > (scene.bird.x + field.right) / 2 for gap in scene.gaps)
+        room = scene.bird.y - field.top > 3 * rise + scene.bird.height
+        return clear and room and self._doubles < DOUBLES and scene.time_s > self._doubled_s + 0.5
 
     def _flap(self) -> None:
         """The hold starts as short as a frame allows, and grows while presses go unanswered."""

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from benchmarks.virtual import calibrate_on
 from benchmarks.workbench import Setup, Workbench
-from bundled_game.themes import ThemeName
 from bundled_game.rules import Rules
+from bundled_game.themes import ThemeName
 from bundled_game.world import Stage
 from calibration.failure import CalibrationFailed
 from calibration.fitting import Press, Trace

@@ -53,11 +53,13 @@ def test_a_malformed_region_is_explained(flappybot):
     assert "four whole numbers" in done.stderr
 
 
-def test_a_recording_with_no_profile_takes_the_last_one_used(flappybot, tmp_path):
+def test_a_recording_with_no_profile_is_read_with_the_last_one_used_or_with_none(
+    flappybot, tmp_path
+):
     recording = shutil.copytree(CAPTURE, tmp_path / "recording")
     folder = ProfileFolder.named("mine")
     folder.path.mkdir(parents=True)
     (recording / PROFILE_NAME).rename(folder.path / PROFILE_NAME)
-    assert "flappybot calibrate" in flappybot("replay", recording).stderr
+    assert json.loads(flappybot("replay", recording, "--json").stdout)["deaths"] == 1
     folder.mark_used()
     assert json.loads(flappybot("replay", recording, "--json").stdout)["deaths"] == 1

@@ -110,7 +110,7 @@ def test_a_random_game_can_be_won_at_five_presses_a_second(seed):
                 after = advance(rules, motion, pressed)
                 if y + after.step > 0 and not world.collides(y + after.step):
                     age = min(after.ticks_since_flap / pause, 2)
-                    key = (y + after.step) // 12, after.step * design.fps // 120, int(2 * age)
+                    key = (y + after.step) // 8, after.step * design.fps // 70, int(2 * age)
                     alive[key] = y + after.step, after
         flights = list(alive.values())
         assert flights

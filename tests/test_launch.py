@@ -18,7 +18,9 @@ pytestmark = pytest.mark.live
 
 
 def test_a_page_in_chromium_with_a_button_beside_an_exit(tmp_path):
-    page = Clone(page="browser_game.html", size=(520, 640), alive="stage == 'flying'", score="score")
+    page = Clone(
+        page="browser_game.html", size=(520, 640), alive="stage == 'flying'", score="score"
+    )
     result = attempt(page, Path(__file__).parent, tmp_path / "run", pipes=5)
     assert (result.failure, result.misclicks) == ("", 0)
 

@@ -11,9 +11,8 @@ from benchmarks.workbench import Setup, Workbench
 from bot.model import Model
 from bot.play import play
 from bot.q_agent import QAgent
-from bundled_game.painter import Painter
-from bundled_game.themes import THEMES, ThemeName
 from bundled_game.rules import Rules
+from bundled_game.themes import THEMES, ThemeName
 from vision.scene import Phase
 
 

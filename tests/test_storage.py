@@ -33,8 +33,8 @@ def test_a_profile_reads_the_same_as_windows_saves_it(profile, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "Upgrade flappybot"),
-        ("format = 1", "", "format"),
+        ("format = 2", "format = 3", "Upgrade flappybot"),
+        ("format = 2", "", "format"),
         ("delay_s =", "dealy_s =", "physics.dealy_s"),
         ('flap = "space"', 'flap = "delete"', "controls.flap"),
         ("floor_px = 404.0", "floor_px = 900", "floor_px must lie inside"),

@@ -28,22 +28,23 @@ class Played(Workbench):
 
     def __init__(self, design, scores):
         super().__init__(Setup(design=design))
-        self.scores, self.noted = scores, []
+        self.scores, self.noted, self.first_life = scores, [], self.world.lives
         self.flap, self.pressed_s = Control(design.wiring.flaps[0]), 0
 
     def _tick(self):
         super()._tick()
         world, cabinet = self.world, self.cabinet
-        if world.lives > len(self.scores) or self._tick_s - self.pressed_s < 0.2:
+        life = world.lives - self.first_life
+        if life >= len(self.scores) or self._tick_s - self.pressed_s < 0.2:
             return
         ahead = [pipe for pipe in world.pipes if pipe.left > 0]
         line = ahead[0].gap_top + 100 if ahead else 260
         if world.stage is Stage.FLYING:
-            if world.bird_y > line and world.score < self.scores[world.lives - 1]:
+            if world.bird_y > line and world.score < self.scores[life]:
                 self.tap(self.flap)
         elif cabinet.stage_s > 1.5 and world.stage is Stage.READY:
             self.tap(self.flap)
-        elif cabinet.stage_s > 1.5 and world.lives < len(self.scores):
+        elif cabinet.stage_s > 1.5 and life + 1 < len(self.scores):
             if cabinet.way_on == BUTTON:
                 self.tap(Control.CLICK, cabinet.buttons["Quit"].center)
             else:
@@ -113,8 +114,11 @@ def footage(tmp_path_factory):
     ("name", "options"),
     [
         ("scaled down.mp4", "-vf scale=396:-2 -crf 26 -preset veryfast -pix_fmt yuv420p"),
-        ("sixty.mkv", "-vf scale=700:-2,fps=60 -c:v libx264 -crf 23 -preset veryfast"),
-        ("uneven.webm", "-vf select=gt(random(0)\\,0.12) -fps_mode vfr -c:v libvpx -b:v 700k"),
+        ("sixty.mkv", "-vf scale=580:-2,fps=60 -crf 23 -preset ultrafast -pix_fmt yuv420p"),
+        (
+            "uneven.webm",
+            "-vf select=gt(random(0)\\,0.12) -fps_mode vfr -c:v libvpx -b:v 700k -deadline realtime -cpu-used 8 -pix_fmt yuv420p",
+        ),
     ],
 )
 def test_an_ordinary_video_is_scored_with_no_profile(footage, flappybot, tmp_path, name, options):

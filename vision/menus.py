@@ -21,7 +21,7 @@ SHUNNED = (
     "hard,hard mode,2 players,more games,exit game,quit game,leaderboard,difficulty"
 )
 # A label that correlates with a word less than this has not been read.
-LEGIBLE = 0.5
+LEGIBLE, SURE = 0.5, 0.8
 
 
 class Button(NamedTuple):
@@ -74,7 +74,11 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
         read = welcome > max(LEGIBLE, shunned)
         # Icons at the rim mute, pause or lead away.
         central = across < 0.3 and 0.15 < down < 0.88
-        if read or (central and shunned < max(LEGIBLE, welcome)):
+        # The hollows of large letters are faces too.
+        wide = box.width > 1.6 * box.height
+        if (read and (wide or welcome > SURE)) or (
+            central and wide and shunned < max(LEGIBLE, welcome)
+        ):
             leftward = 0.1 * (box.left - field.left) / field.width
             buttons.append(Button(box, 3 * read * welcome - across - 0.7 * down - leftward))
     return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]

@@ -60,5 +60,7 @@ class Pace:
         self._period_s = period_s
         self._stride = stride if abs(longer - 1) > DRIFT else self._nominal_scroll
         # A game that goes by the clock makes up for slower frames with longer strides.
-        by_clock = abs(slower - 1) > DRIFT and abs(longer - slower) < abs(longer - 1)
+        by_clock = abs(slower - 1) > DRIFT and abs(longer - slower) < min(
+            abs(longer - 1), 3 * DRIFT
+        )
         self._ticks = slower if by_clock else 1.0

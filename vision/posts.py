@@ -7,7 +7,7 @@ from vision.picture import Image, column_sums, vertical_edges
 
 SAMPLED_ROWS = 64
 # A share of the field's height.
-POST_HEIGHT = 0.18
+POST_HEIGHT = 0.145
 
 Posts = NDArray[np.float32]
 
