@@ -15,6 +15,7 @@ from calibration.restart import RESTART_LIMIT_S, Restarter
 from calibration.rig import Rig, Stopped
 from vision.camera import Frame
 from vision.errors import UserError
+from vision.menus import CLICK_POINTS
 from vision.scene import Phase, Scene
 from vision.tally import Tally
 from vision.tracker import Tracker
@@ -118,6 +119,7 @@ class _Reviver:
         controls = profile.controls
         self._restarter = Restarter(rig, controls.flap, controls.restart)
         self._restarter.field = profile.layout.field_px
+        rig.click_point = profile.layout.field_px.point(*CLICK_POINTS[0])
         self._picture_s = rig.now()
         self._scoreless = 0
 

@@ -13,6 +13,7 @@ CEILING_COST = 0.3
 # A gap within this share of the table's is taken for the same.
 SAME_SIZE = 0.04
 MOST_PARTS = 6
+HOVER_PAUSE_S = 0.15
 
 
 class Decision(NamedTuple):
@@ -56,8 +57,15 @@ class QAgent:
         # Heights in the table are relative to the gap, so it knows neither floor nor ceiling.
         box, layout = physics.hitbox, self._layout
         sink = physics.drop(frames + grid.stride + 2) - physics.drop(frames)
-        if future_y + sink + box.down_px > layout.floor_px:
+        # Below the gap, nothing is lost by keeping further off.
+        spare = (situation.height > physics.gap_px / 2) * (sink + box.down_px)
+        if future_y + sink + spare + box.down_px > layout.floor_px:
             return Decision(True, y, situation)
+        if situation.distance >= grid.reach and not physics.boost_px:
+            # The table would plan for a pipe that never comes nearer, and put off every flap.
+            ready = frames * physics.frame_s > max(HOVER_PAUSE_S, physics.cooldown_s)
+            low = situation.height + sink / 2 > -min(physics.flight_px) / 2
+            glide, flap = CEILING_COST / 2, CEILING_COST * (ready and low)
         apex = future_y + min(physics.flight_px) - physics.drop(physics.resume(frames))
         if apex - box.up_px < layout.field_px.top + grid.height_bin:
             flap -= CEILING_COST
@@ -90,7 +98,7 @@ class QAgent:
         behind = x + grid.passed_distance + grid.stride * scroll / 2
         gaps = [gap for gap in scene.gaps if gap.right > behind]
         if not gaps:
-            return physics.spacing_px, gaps
+            return grid.reach, gaps
         run_up = max(0.0, gaps[0].left - x - physics.hitbox.front_px)
         return gaps[0].right - x + run_up * (physics.scroll_per_frame / scroll - 1), gaps
 

@@ -12,6 +12,8 @@ from calibration.profile import Physics
 SWEEPS = 3
 # Even timing that has never slipped is planned for as if it might.
 LEAST_LATE_SHARE = 0.02
+# So are stalls of about this length, which keeps the bird from diving at a lip.
+STALL_SHARE, STALL_S = 0.03, 0.025
 # Between flights that are equally safe, the one with fewer presses wins.
 EFFORT = 3e-7
 
@@ -34,7 +36,10 @@ def solve(physics: Physics, hold_s: float) -> Table:
     flap_rows = np.clip(rows + flap_steps[:, None], 0, heights - 1)
     landings, landing_of = np.unique(np.minimum(resumed + 1, phases - 1), return_inverse=True)
     flap_cells = landing_of[:, None] * heights + flap_rows
-    late = max(physics.late_share, LEAST_LATE_SHARE) / grid.stride
+    late = min(max(physics.late_share, LEAST_LATE_SHARE), 0.9) / grid.stride
+    # The chance that a stall lasts one step more.
+    lasting = math.exp(-grid.stride * physics.frame_s / STALL_S)
+    stalls = STALL_SHARE * lasting
     # A press cannot be sent while the last one is held.
     busy_frames = max(hold_s, physics.cooldown_s) / physics.frame_s - 0.01
     held_phases = min(math.ceil(busy_frames / grid.stride), phases - 1)
@@ -44,13 +49,16 @@ def solve(physics: Physics, hold_s: float) -> Table:
         # Passing a pipe makes the next gap the present one, and the one after it is unseen.
         best = _relative_to_next_gap(grid, q[-1, UNSEEN].max(axis=-1))
         flap_now = _relative_to_next_gap(grid, q[-1, UNSEEN, :, :, FLAP])
+        flap_stalled = flap_now
         for steps in range(1, distances):
             reward, discount = grid.arrivals[steps - 1]
             arrived = reward + discount * best
             glide = arrived.reshape(OFFSET_BINS, -1)[:, glide_cells]
             flap_late = (reward + discount * flap_now).reshape(OFFSET_BINS, -1)[:, glide_cells]
             flap_now = _misjudged(arrived[:, landings]).reshape(OFFSET_BINS, -1)[:, flap_cells]
-            flap = (1 - late) * flap_now + late * flap_late - EFFORT
+            stalled = (reward + discount * flap_stalled).reshape(OFFSET_BINS, -1)[:, glide_cells]
+            flap_stalled = (1 - lasting) * flap_now + lasting * stalled
+            flap = (1 - late - stalls) * flap_now + late * flap_late + stalls * stalled - EFFORT
             flap[:, :held_phases] = glide[:, :held_phases]
             best = np.maximum(glide, flap)
             for action, values in ((GLIDE, glide), (FLAP, flap)):

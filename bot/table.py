@@ -62,6 +62,8 @@ class Grid:
             self.stride += 1
         self._step_px = self.stride * physics.scroll_per_frame
         self._distances, _, self._phases, self._heights, _ = self.shape
+        # Beyond this distance, the table does not tell near from far.
+        self.reach = self.passed_distance + (self._distances + 1) * self._step_px
 
     @property
     def shape(self) -> tuple[int, int, int, int, int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from calibration.inputs import Control, Spot, Step
 from calibration.rig import Rig
@@ -63,11 +64,14 @@ class Attempt:
     def frozen_s(self) -> float:
         return self._rig.now() - self._motion_s
 
-    def look(self, image: Image) -> None:
-        """Put down to the last step whatever has changed since, having stood still before."""
+    def look(self, image: Image) -> NDArray[np.bool_]:
+        """Put down to the last step whatever has changed since, having stood still before.
+
+        Returns which columns of a glance have changed.
+        """
         before, self._glance = self._glance, cv2.resize(image, GLANCE, interpolation=cv2.INTER_AREA)
         if before is None:
-            return
+            return np.zeros(GLANCE[0], bool)
         changed = differs(before, self._glance)
         came = unscrolled(before, self._glance, SCROLL_CELLS)
         went = unscrolled(self._glance, before, SCROLL_CELLS)
@@ -87,6 +91,7 @@ class Attempt:
         self._restless.append(came | went)
         if changed.any():
             self._motion_s = self._rig.now()
+        return np.asarray(changed.any(axis=0))
 
     def is_astray(self, image: Image, field: Rect | None, flap: Control) -> bool:
         """Whether the window shows something else. A reloading page soon shows the game again."""

@@ -18,7 +18,7 @@ LONGEST_DELAY_S = 0.35
 KINK_S = 0.06
 # An eased climb shows only over this long.
 CLIMB_S = 0.4
-LONGEST_COOLDOWN_S = 0.5
+LONGEST_COOLDOWN_S, LONGEST_LULL_S = 0.5, 0.07
 
 # A press's index, the tick before its flap showed, and the ticks from one to the other.
 Pair = tuple[int, int, int]
@@ -107,6 +107,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         Press(tick - first, time_s) for tick, time_s in trace.presses if first <= tick < last
     ]
     kinks, starts = find_kinks(heights, frame_s, bird_height)
+    starts = np.unique([_end_of_fall(start, heights, frame_s) for start in starts])
     if len(starts) < 2 or len(presses) < 2:
         return None
 
@@ -154,6 +155,16 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         cooldown=_fit_cooldown(dues, heights, curve, frame_s, bird_height),
         additive=fit_additive(dues, heights, frame_s, bird_height),
     )
+
+
+def _end_of_fall(start: int, heights: Floats, frame_s: float) -> int:
+    """A tween stops the fall some frames before its climb shows, and the flap is from there."""
+    longest = round(LONGEST_LULL_S / frame_s)
+    steps = np.diff(heights[max(0, start - longest - 3) : start + 1])
+    if len(steps) < longest + 3 or not (falling := steps[:3].mean()) > 1.5:
+        return start
+    lulled = np.append(steps[3:][::-1] < 0.35 * falling, False)
+    return start - int(lulled.argmin())
 
 
 def _mean_steps(arcs: list[Floats], bird_height: float) -> list[Estimate]:

@@ -9,7 +9,6 @@ from calibration.inputs import FLAP_CONTROLS, Control, Step
 from calibration.restart import HOLD_S, RESTART_KEYS, Restarter
 from calibration.rig import Rig
 from calibration.scout import ANSWER_S, Finding, Scout
-from vision.menus import CLICK_POINTS
 
 # Shares of the height. They vary, so that nothing which merely bobs can keep time.
 HOVER_LINES = (0.48, 0.54, 0.45, 0.51, 0.43)
@@ -23,7 +22,7 @@ LONGEST_GLIDE_S = 1.5
 # The limit when no bird has flown, and when one has.
 BARREN_LIMIT_S, LIMIT_S = 25.0, 50.0
 # What an input's standing gains by a rise, a fall that it did not stop, or nothing at all.
-GAINS = {True: 1.0, False: -1.0, None: -0.1}
+GAINS = {True: 1.0, False: -1.0, None: -0.15}
 BEST_STANDING, WORST_STANDING = 2.0, -0.6
 
 
@@ -59,6 +58,11 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
         elif frame.image is not None:
             flown = True
             restarter.arrived()
+            opener, restarter.opener = restarter.opener, None
+            if opener in standing and isinstance(opener, Control):
+                # What starts a game mostly flaps in it too.
+                standing[opener] = max(standing[opener], 0)
+                continue
             falling = scout.speed > 0
             proven = standing[ranked[0]] >= BEST_STANDING
             wait_s = REPEAT_S if promising and not proven else QUICK_S * (1 + proven / 2)
@@ -69,7 +73,8 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
                 untried = [c for c in ranked if last_sent_s[c] < scout.rose_s]
                 control = untried[0] if untried else min(ranked, key=last_sent_s.__getitem__)
                 control = ranked[0] if proven else control
-                rig.click_point = scout.field.point(*CLICK_POINTS[0])
+                if control is Control.CLICK:
+                    restarter.aim_click()
                 sent = control if rig.press(control, HOLD_S) else None
         if isinstance(sent, Control):
             pressed_s = last_sent_s[sent] = rig.now()

@@ -3,13 +3,15 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from calibration.attempt import Attempt, Try
+import numpy as np
+
+from calibration.attempt import GLANCE, Attempt, Try
 from calibration.inputs import Control, Spot, Step
 from calibration.rig import Rig
 from vision import menus
 from vision.camera import Frame
 from vision.motion import BOB
-from vision.picture import Image, Rect
+from vision.picture import Image, Rect, runs
 from vision.scene import Scene
 
 # Time for a step to show its effect, yet too little for a bird that it set falling to land.
@@ -45,7 +47,11 @@ class Restarter:
         self.field: Rect | None = None
         # A picture of play, against which a button must have appeared.
         self.in_play: Image | None = None
+        # The last step that changed the screen on the way to the latest life.
+        self.opener: Step | None = None
         self._attempt: Attempt | None = None
+        self._fatal: list[Spot] = []
+        self._moving_columns = np.zeros(GLANCE[0], bool)
         self._script: Iterator[Step] = iter(())
         self._heights: deque[tuple[float, float]] = deque()
         self._due_s = self._scripted_s = self._bird_height = 0.0
@@ -57,6 +63,10 @@ class Restarter:
     def advance(self, frame: Frame, scene: Scene | None) -> Step | None:
         """Returns what it pressed."""
         rig, image = self._rig, self._rig.camera.latest
+        if frame.closed and self._attempt:
+            # A button that has closed the game is never clicked again.
+            recent = [tried.step for tried in self._attempt.tried[-2:]]
+            self._fatal += [step for step in recent if isinstance(step, Spot)]
         if frame.hidden or frame.closed or image is None:
             self._attempt = None
             return None
@@ -72,16 +82,28 @@ class Restarter:
         if rig.now() < self._due_s:
             return self._catch() if stirring else None
         self._due_s = rig.now() + STEP_S
-        self._attempt.look(image)
+        self._moving_columns |= self._attempt.look(image)
         if self._attempt.is_astray(image, self.field, self.flap):
             return None
         # The other steps may end a life, or pause it.
         step = self.flap if stirring else next(self._script)
         self._scripted_s = self._scripted_s if stirring else rig.now()
         if step is Control.CLICK:
-            rig.click_point = menus.calm_point(image, self._field())
+            self.aim_click()
         self._attempt.tried.append(Try(step))
         return step if rig.press(step, HOLD_S) else None
+
+    def aim_click(self) -> None:
+        """Put the rig's clicks on the game, and clear of its buttons."""
+        field, bounds = self._field(), self._rig.camera.bounds
+        if not self.field and field == bounds:
+            # It may be part of a busy page. Go by what has moved, or else keep near the middle.
+            cell, half = bounds.width / GLANCE[0], min(bounds.width / 2, 0.22 * bounds.height)
+            moving = [(cell * a, cell * b) for a, b in runs(self._moving_columns, bridge=3)]
+            middle = bounds.width / 2 - half, bounds.width / 2 + half
+            left, right = max([middle, *moving], key=lambda span: span[1] - span[0])
+            field = bounds._replace(left=round(left), width=round(right - left))
+        self._rig.click_point = menus.calm_point(self._picture(), field)
 
     def _catch(self) -> Step | None:
         """An extra flap between steps, for a bird that one flap a step does not keep up."""
@@ -97,8 +119,9 @@ class Restarter:
             return True
         known = [step for step in self.steps if step != self.flap]
         useful: list[Step] = []
+        attempt.look(self._picture())
+        self.opener = next((tried.step for tried in attempt.tried[::-1] if tried.worked), None)
         if attempt.searched:
-            attempt.look(self._picture())
             others = [tried for tried in attempt.tried if tried.step != self.flap]
             useful = [tried.step for tried in others if tried.worked]
             # A step may show nothing, as when it only gives the game the focus.
@@ -175,7 +198,10 @@ class Restarter:
     def _likeliest_button(self, clicked: list[Spot]) -> Spot | None:
         image = self._picture()
         for box in menus.find_buttons(image, self._field(), self.in_play):
-            if not any(box.contains(spot.point) and self._is_showing(spot) for spot in clicked):
+            if not any(
+                box.contains(spot.point) and self._is_showing(spot)
+                for spot in clicked + self._fatal
+            ):
                 x, y = box.point(0.5, 0.5)
                 return Spot(x_px=x, y_px=y, looks=menus.thumbnail(image, (x, y)))
         return None

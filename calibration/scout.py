@@ -121,7 +121,8 @@ class Scout:
         speeds = (ys[span:] - ys[:-span]) / (times_s[span:] - times_s[:-span])
         checks = np.maximum.accumulate(speeds) - speeds
         if len(checks) and checks.max() > 0.3 * self.field.height:
-            return True if np.ptp(ys[checks.argmax() :]) > 0.3 * height else None
+            after = ys[checks.argmax() + span :]
+            return True if len(after) > 2 * span and np.ptp(after) > 0.3 * height else None
         return False if ys[-1] - ys[0] > 0.7 * height else None
 
     def finding(self, control: Control) -> Finding | None:

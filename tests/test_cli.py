@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from calibration.inputs import Spot
+from calibration.overrides import Overrides
 from calibration.store import PROFILE_NAME, ProfileFolder
+from vision.errors import UserError
 
 CAPTURE = Path(__file__).parent / "captures" / "day"
 
@@ -63,3 +66,33 @@ def test_a_recording_with_no_profile_is_read_with_the_last_one_used_or_with_none
     assert json.loads(flappybot("replay", recording, "--json").stdout)["deaths"] == 1
     folder.mark_used()
     assert json.loads(flappybot("replay", recording, "--json").stdout)["deaths"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "--private"], "add --launch"),
+        (["run", "--watch", "--train"], "not both"),
+        (["run", "--watch", "--launch", "game", "--private"], "--nested"),
+        (["calibrate", "--launch", "game", "--region", "0,0,99,99"], "without --window or"),
+        (["game", "--random", "3", "--gap", "90"], "draws the gap itself"),
+        (["run", "--flap", "escape"], "controls.flap cannot be 'escape'"),
+        (["run", "--restart", "enter 12,x"], "controls.restart cannot be"),
+        (["run", "--set", "physics.gap=9"], "gap_px"),
+        (["run", "--set", "physics.gap_px=2"], "greater than or equal to 10"),
+    ],
+)
+def test_options_are_checked_before_anything_opens(flappybot, arguments, message):
+    done = flappybot(*arguments)
+    assert (done.returncode > 0, message in done.stderr) == (True, True), done.stderr
+
+
+def test_overrides_replace_findings_and_nothing_else(profile):
+    overrides = Overrides.parse("W", None, ["physics.hitbox.up_px = 20", "controls.hold_s=0.1"])
+    changed = overrides.apply(profile)
+    assert (changed.controls.restart, changed.controls.hold_s) == (("w",), 0.1)
+    assert (changed.physics.hitbox.up_px, changed.layout) == (20, profile.layout)
+    steps = Overrides.parse(None, "Enter, 140,300", []).apply(profile).controls.restart
+    assert steps == ("enter", Spot(x_px=140, y_px=300))
+    with pytest.raises(UserError, match="inside the window"):
+        Overrides.parse(None, "900,5", []).apply(profile)

@@ -12,6 +12,7 @@ from bot.play import GameChanged
 from bundled_game.cabinet import Page
 from bundled_game.design import BUTTON, Death, Design, LifeCycle, Start, Style, Trigger, Wiring
 from bundled_game.rules import Flight, Ground, Rules
+from bundled_game.themes import THEMES
 from bundled_game.world import Stage
 from calibration.attempt import PageChanged
 from calibration.inputs import Control, Spot
@@ -47,7 +48,9 @@ def test_a_fixed_sample_of_random_games(seed):
     ids=["eased and steady", "jump", "uneven course", "wide pipes"],
 )
 def test_flights_and_courses_are_flown_without_training(changes):
-    _, run = played(bench_for(replace(ROOMY, **changes), style=Style(plain_pipes=True)))
+    _, run = played(
+        bench_for(replace(ROOMY, **changes), style=Style((THEMES["dusk"],), plain_pipes=True))
+    )
     assert run.deaths == 0
     assert run.outcome.tally.scores == run.scores >= [6]
 

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -100,7 +101,7 @@ def test_a_random_game_can_be_won_at_five_presses_a_second(seed):
     world = started(replace(design.rules, scrolls_after_death=True), seed)
     world.stage, rules, pause = Stage.OVER, world.rules, round(0.2 * design.fps)
     # Every flight that is still alive, coarsely, beside a course that scrolls on regardless.
-    flights = [(START_Y, world.motion)]
+    flights, dice = [(START_Y, world.motion)], random.Random(seed)
     while world.travelled < 12 * rules.spacing:
         world.step(pressed=False)
         alive = {}
@@ -112,5 +113,5 @@ def test_a_random_game_can_be_won_at_five_presses_a_second(seed):
                     age = min(after.ticks_since_flap / pause, 2)
                     key = (y + after.step) // 8, after.step * design.fps // 70, int(2 * age)
                     alive[key] = y + after.step, after
-        flights = list(alive.values())
+        flights = dice.sample(list(alive.values()), len(alive))
         assert flights

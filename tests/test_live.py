@@ -4,6 +4,8 @@ import json
 import os
 import re
 import signal
+import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -221,3 +223,52 @@ def test_the_demo_makes_its_own_display_and_leaves_a_clip(flappybot, home):
     (clip,) = (home / "clips").iterdir()
     assert str(clip) in done.stdout
     assert cv2.VideoCapture(str(clip)).get(cv2.CAP_PROP_FRAME_COUNT) > 60
+
+
+def test_a_message_box_of_the_games_own_is_answered(calibrated):
+    place, display = calibrated
+    with place.start("run", "--window", "flappy", "--duration", "9") as bot:
+        wait_for_line(bot, "Playing")
+        left, top, *_ = place.desktop.bounds(place.window)
+        box = open_decoy(display, "Game over", left + 40, top + 200, 200, 90)
+        box.set_wm_transient_for(display.create_resource_object("window", place.window.id))
+        box.set_input_focus(X.RevertToNone, X.CurrentTime)
+        display.sync()
+        bot.communicate(timeout=30)
+    assert presses_received(display) > 3
+
+
+def test_watching_notes_only_what_is_aimed_at_the_game(calibrated):
+    place, display = calibrated
+    script = """if True:
+        import sys
+        from bot.attach import attached, opened
+        from bot.listener import Listener
+        from bot.options import Where
+        with opened(Where("flappy")) as game, attached(game) as rig:
+            listener = Listener(game.desktop, rig.camera.screen)
+            for _ in sys.stdin:
+                print([(str(press.control), press.point) for press in listener()], flush=True)
+            listener.close()
+    """
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], env=place.environment, **options) as ear:
+
+        def noted(*keys, click=None):
+            for key in keys:
+                tap(display, key)
+            if click:
+                xtest.fake_input(display, X.MotionNotify, x=click[0], y=click[1])
+                xtest.fake_input(display, X.ButtonPress, 1)
+                xtest.fake_input(display, X.ButtonRelease, 1)
+                display.sync()
+            time.sleep(0.7)
+            print(file=ear.stdin, flush=True)
+            return ear.stdout.readline().strip()
+
+        noted(), noted()
+        left, top, *_ = place.desktop.bounds(place.window)
+        heard = noted("x", "F2", "space", click=(left + 30, top + 40))
+        assert heard == "[('x', None), ('space', None), ('click', (30, 40))]"
+        open_decoy(display, "notes", 0, 0, 100, 100).set_input_focus(X.RevertToNone, X.CurrentTime)
+        assert noted("s", "e", click=(50, 50)) == "[]"

@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,3 +128,11 @@ def test_a_recording_is_lossless_at_an_odd_size_and_survives_a_cut(tmp_path):
     assert len(list(Recording(tmp_path / "rec").frames())) == 3
     with pytest.raises(UserError, match="already exists"):
         Recorder(tmp_path / "rec", (91, 67))
+
+
+def test_a_model_of_format_1_opens_whole_and_saves_again(tmp_path):
+    model = Model.load(Path(__file__).parent / "captures" / "q-table-format-1.npz")
+    assert (model.memory.format, model.memory.updates, model.memory.physics.boost_px) == (1, 7, 0)
+    assert np.flatnonzero(model.table.q).tolist() == [1234]
+    model.save(tmp_path / "again.npz")
+    assert np.array_equal(Model.load(tmp_path / "again.npz").table.q, model.table.q)

@@ -78,6 +78,9 @@ class Life:
         self._scrolled_s = -math.inf
         self._picture_s = start.time_s
         self._halted = self._resting = self._in_sight = False
+        self.confirmed, self._began = False, start.tick + 2 * len(look.climb)
+        # The latest tick and y of an unbroken flight, and its lowest and highest y.
+        self._stretch = start.tick, start.y, start.y, start.y + look.climb[-1]
         # Where the bird was before it turned up somewhere that it cannot have flown to.
         self._vanished: Mark | None = None
 
@@ -91,6 +94,7 @@ class Life:
         shift: int | None,
     ) -> None:
         self._picture_s, self._in_sight = time_s, bird is not None
+        self._confirm(tick, bird, shift)
         now = Mark(time_s, tick, bird.y if bird else self._moved.y)
         if shift:
             self._vanished = None
@@ -136,6 +140,19 @@ class Life:
         if not scrolling and time_s - self._sank.time_s > max(patience_s, BIRD_FLOATING_S):
             return self._flapped, self._sank
         return None
+
+    def _confirm(self, tick: int, bird: Bird | None, shift: int | None) -> None:
+        """A menu's animation can look like a flap, but neither flies far nor brings pipes."""
+        if self.confirmed or bird is None:
+            return
+        look, (last_tick, last_y, lowest, highest) = self._look, self._stretch
+        if tick - last_tick > 3 or abs(bird.y - last_y) > look.bird_height - look.climb[-1]:
+            lowest = highest = bird.y
+        self._stretch = tick, bird.y, max(lowest, bird.y), min(highest, bird.y)
+        far = lowest - highest > max(1.5 * look.bird_height, 0.15 * look.field.height)
+        self.confirmed = (
+            bool(self.passed) or far or (bool(shift) and self._flapped.tick > self._began)
+        )
 
     def _is_put_back(self, now: Mark) -> bool:
         """Whether a bird that had sunk far has leapt up again: the game has restarted itself."""
@@ -215,7 +232,10 @@ class Lives:
         # The last pictures may be of whatever lay behind the window.
         return self._end(life, life.unhalted, life.unhalted, died=closure is Closure.QUIT)
 
-    def _end(self, life: Life, earliest: Mark, latest: Mark, died: bool) -> Ending:
+    def _end(self, life: Life, earliest: Mark, latest: Mark, died: bool) -> Ending | None:
+        if not life.confirmed:
+            self._life = None
+            return None
         self._last_score = sum(tick < latest.tick for tick in life.passed.values())
         self._between_lives = Phase.DEAD if died else Phase.WAITING
         self._life, self._lowest_y = None, -math.inf
