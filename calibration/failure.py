@@ -19,6 +19,7 @@ class Stage(StrEnum):
 class CalibrationFailed(UserError):
     def __init__(self, stage: Stage, problem: str, advice: str) -> None:
         super().__init__(f"Calibration failed while {stage}: {problem}. {advice}.")
+        self.stage = stage
 
 
 def require_sight(frame: Frame, stage: Stage) -> Frame:

@@ -86,7 +86,7 @@ def _by_tick(scenes: list[Scene], spare: int, bird_height: float) -> tuple[int, 
     for tick, time_s, y in seen:
         times[tick - first], heights[tick - first] = time_s, y
     # A leap this long is a bird put back at its start, or something else taken for it.
-    leaps = np.flatnonzero(np.abs(np.diff(heights)) > 2.5 * bird_height)
+    leaps = np.flatnonzero(np.abs(np.diff(heights)) > 3.5 * bird_height)
     heights[leaps] = heights[leaps + 1] = np.nan
     return first, times, heights
 

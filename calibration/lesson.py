@@ -68,7 +68,7 @@ class Lesson:
             scout.see(frame)
             for noted in self._note(Stage.WATCHING_FLAP):
                 scout.pressed(noted.control, noted.time_s)
-            for control, answered in scout.verdicts():
+            for control, answered, _ in scout.verdicts():
                 if answered:
                     first_answer_s = min(first_answer_s, frame.time_s)
                     if finding := scout.finding(control):

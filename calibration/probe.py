@@ -16,14 +16,14 @@ HOVER_LINES = (0.48, 0.54, 0.45, 0.51, 0.43)
 # since the bird will be on the ground in half a second.
 TRIAL_LINE, QUICK_S = 0.25, 0.12
 # After that, a press gets time to show, and is sent a little ahead of the line.
-REPEAT_S, LEAD_S = 0.26, 0.1
+REPEAT_S, LEAD_S = 0.31, 0.1
 # Whatever stays aloft for this long with nothing pressed is not the bird.
 LONGEST_GLIDE_S = 1.5
 # The limit when no bird has flown, and when one has.
 BARREN_LIMIT_S, LIMIT_S = 25.0, 50.0
 # What an input's standing gains by a rise, a fall that it did not stop, or nothing at all.
 GAINS = {True: 1.0, False: -1.0, None: -0.15}
-BEST_STANDING, WORST_STANDING = 2.0, -0.6
+BEST_STANDING, SHARED_STANDING, WORST_STANDING = 2.0, 0.3, -0.6
 
 
 def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> Finding:
@@ -37,10 +37,12 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
     while rig.now() - started_s < (LIMIT_S if flown else BARREN_LIMIT_S):
         frame = require_sight(rig.next_frame(), Stage.CONTROLS)
         scene = scout.see(frame)
-        for control, answered in scout.verdicts():
+        for control, answered, alone in scout.verdicts():
             if control not in standing:
                 continue
             gained = standing[control] + GAINS[answered]
+            if answered and not alone:
+                gained = max(standing[control], SHARED_STANDING)
             standing[control] = min(max(gained, WORST_STANDING), BEST_STANDING)
             if (
                 answered

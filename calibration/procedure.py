@@ -24,9 +24,10 @@ from vision.scene import Look, Phase
 
 PIPES_WANTED, FLAPS_WANTED = 4, 10
 # After the first limit, fewer pipes will do; after the second, the stage fails.
-PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 40.0
+PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
 RESTART_TRIALS = 2
+RETRY_WITHIN_S = 55.0
 LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
 NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself with --region"
 
@@ -50,8 +51,15 @@ def calibrate(
 ) -> Calibration:
     """Measure the game in view, and leave it with no life in progress."""
     rig.camera.watched = rig.camera.bounds
+    started_s = rig.now()
     try:
-        return _measure(rig, window, report, hints)
+        try:
+            return _measure(rig, window, report, hints)
+        except CalibrationFailed as failure:
+            # Something else may have been taken for the bird, or a wrong input for the flap.
+            if failure.stage is not Stage.PIPES or rig.now() - started_s > RETRY_WITHIN_S:
+                raise
+            return _measure(rig, window, report, hints)
     except ValidationError as error:
         fault = error.errors()[0]
         raise CalibrationFailed(

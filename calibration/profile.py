@@ -159,13 +159,15 @@ class Profile(Section):
 
     @property
     def look(self) -> Look:
+        # An additive flap that meets a fall climbs far less than one from rest.
+        share = 0.4 if self.physics.boost_px else 1
         return Look(
             field=self.layout.field_px,
             frame_s=self.physics.frame_s,
             bird_x=self.layout.bird_x_px,
             bird_width=self.layout.bird_width_px,
             bird_height=self.layout.bird_height_px,
-            climb=opening_climb(self.physics.leap),
+            climb=tuple(share * drop for drop in opening_climb(self.physics.leap)),
             additive=self.physics.boost_px > 0,
             floor=self.layout.floor_px,
             pipe_width=self.physics.pipe_width_px,

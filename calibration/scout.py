@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from vision.tracker import Tracker
 
 # A flap shows within this long of its press.
 ANSWER_S = 0.45
-CLEAN_S = 0.22
+CLEAN_S, ALONE_S = 0.22, 0.3
 ANSWERS_NEEDED = 3
 MEMORY_S = 8.0
 SIGHTINGS = 9
@@ -32,6 +33,14 @@ class Finding:
     flap: Control
     look: Look
     fit: FlapFit
+
+
+class Verdict(NamedTuple):
+    control: Control
+    # Whether the bird flapped or fell on; None for neither.
+    answered: bool | None
+    # Whether no other input came close enough to share the credit.
+    alone: bool
 
 
 class Scout:
@@ -98,8 +107,8 @@ class Scout:
             and np.ptp(near) > 0.15 * height
         )
 
-    def verdicts(self) -> Iterator[tuple[Control, bool | None]]:
-        """For each press that has had its time: a flap, a fall, or None for neither."""
+    def verdicts(self) -> Iterator[Verdict]:
+        """For each press that has had its time."""
         while self._unjudged and self._now_s - self._unjudged[0][1] > ANSWER_S:
             control, time_s = self._unjudged.popleft()
             # What follows another input, pressed because this one did nothing, is not its doing.
@@ -107,7 +116,8 @@ class Scout:
             verdict = self._judge(time_s, min([time_s + ANSWER_S, *rescues_s]))
             if verdict:
                 self._answered_s = self._now_s
-            yield control, verdict
+            others = (p.time_s - time_s for c, p in self._presses if c is not control)
+            yield Verdict(control, verdict, not any(-0.1 < s < ALONE_S for s in others))
 
     def _judge(self, pressed_s: float, until_s: float) -> bool | None:
         times_s, ys = self._path(pressed_s - 0.07, until_s)
@@ -127,7 +137,11 @@ class Scout:
 
     def finding(self, control: Control) -> Finding | None:
         """The game as far as it is known, once this input has clearly made the bird flap."""
-        fitted = self._fit([press for sent, press in self._presses if sent is control])
+        others_s = [press.time_s for sent, press in self._presses if sent is not control]
+        own = [press for sent, press in self._presses if sent is control]
+        fitted = self._fit(
+            [p for p in own if not any(0 < s - p.time_s < ALONE_S for s in others_s)]
+        )
         return fitted and Finding(control, *fitted)
 
     def unprompted(self) -> Look | None:
@@ -149,7 +163,11 @@ class Scout:
             return None
         look = with_measured_bird(look, Trace(recent))
         # A bird that bobs in a menu can fall in with a few presses, but not rise far.
-        if -min(fit.flight) < 0.5 * max(look.bird_width, look.bird_height):
+        ranged = np.ptp(np.quantile([s.bird.y for s in self._scenes if s.bird], [0.02, 0.98]))
+        if (
+            -min(fit.flight) < 0.5 * max(look.bird_width, look.bird_height)
+            or ranged < 1.3 * BOB * self.field.height
+        ):
             return None
         field = drawn_area(self._image)
         look = replace(
@@ -167,9 +185,8 @@ class Scout:
         recent = takewhile(lambda scene: scene.time_s >= from_s, reversed(self._scenes))
         seen = [(s.time_s, s.bird.y) for s in recent if s.bird and s.time_s <= to_s][::-1]
         times_s, ys = np.array(seen).reshape(-1, 2).T
-        leaps = np.flatnonzero(
-            np.abs(np.diff(ys)) > (2 * self._look.bird_width if self._look else 0)
-        )
+        longest = max(2 * self._look.bird_width if self._look else 0, 0.13 * self.field.height)
+        leaps = np.flatnonzero(np.abs(np.diff(ys)) > longest)
         start = leaps[-1] + 1 if len(leaps) else 0
         return times_s[start:], ys[start:]
 

@@ -14,7 +14,7 @@ from vision.scene import Phase, Scene
 from vision.tracker import Tracker
 
 SHORTEST_HOLD_S = 0.02
-UNANSWERED_LIMIT = 2
+UNANSWERED_LIMIT, HOPELESS = 2, 14
 COAST_S = 0.25
 DOUBLES, DOUBLE_S = 3, 0.12
 
@@ -117,6 +117,12 @@ class TrialFlights:
 
     def _flap(self) -> None:
         """The hold starts as short as a frame allows, and grows while presses go unanswered."""
+        if self._unanswered >= HOPELESS:
+            raise CalibrationFailed(
+                Stage.PIPES,
+                "the bird stopped answering",
+                "Name the flap with --flap, and try again",
+            )
         if self._unanswered >= UNANSWERED_LIMIT and self.hold_s < HOLD_S:
             self.hold_s = hold_for(self._look.frame_s, min(1.8 * self.hold_s, HOLD_S))
             self._unanswered = 0

@@ -46,7 +46,7 @@ class FlapSpotter:
         # Where the game's clock is not the display's, a frame can show a tick early or late.
         around = sliding_window_view([0, *climb, *climb[-1:], 0, 0], 3)[: len(climb)]
         slack = -0.2 * min(climb, default=0)
-        self._highest = (4 if additive else 1.2) * around.min(axis=1) - slack
+        self._highest = (6 if additive else 1.2) * around.min(axis=1) - slack
         self._lowest = around.max(axis=1) + slack
         self._trail: deque[tuple[int, float]] = deque(maxlen=len(climb) + 1)
 

@@ -84,7 +84,7 @@ class PipeTracker:
                 self._studied = before
             self._moved_s, self._unstudied_travel = time_s, self._unstudied_travel + shift
         # Behind the bird, a pipe may already have left a field whose edge is not yet known.
-        expected = any(gap.right > self._bird_left for gap in self.gaps)
+        expected = any(gap.right > max(self._bird_left, most) for gap in self.gaps)
         if time_s - self._moved_s > STANDSTILL_S:
             self._pipes, self._unstudied_travel = [], 0
         if shift or not expected or not self._pipes:
