@@ -40,9 +40,13 @@ PAGE_REFEREE = """<script>{
   addEventListener("click", e => e.target.closest("a") && tell(false, 0, "misclick"), true);
 }</script>"""
 LOVE_REFEREE = """
-local draw, told = love.draw, ""
+local draw, told, due = love.draw, "", 0
 function love.draw()
   draw()
+  if FPS > 0 then
+    due = math.max(due + 1 / FPS, love.timer.getTime())
+    love.timer.sleep(due - love.timer.getTime())
+  end
   local now = string.format("[%s, %d]", tostring(ALIVE), SCORE or 0)
   if now ~= told then told = now; print(now); io.stdout:flush() end
 end
@@ -93,7 +97,7 @@ def referee_love(clone: SimpleNamespace, folder: Path, log: Log) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(folder / clone.love, Path(scratch) / "game")
         with (copy / "main.lua").open("a") as main_file:
-            main_file.write(_filled(LOVE_REFEREE, clone))
+            main_file.write(_filled(LOVE_REFEREE.replace("FPS", str(clone.fps)), clone))
         with subprocess.Popen(["love", str(copy)], stdout=subprocess.PIPE, text=True) as game:
             for line in game.stdout or ():
                 alive, score = json.loads(line)

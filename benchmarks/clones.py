@@ -51,6 +51,8 @@ class Clone(BaseModel):
     page: str = ""
     arguments: list[str] = []
     size: tuple[int, int] = (800, 600)
+    # Holds a LÖVE game to this rate, as a monitor would. Xvfb has no vertical sync.
+    fps: int = 0
     alive: str
     score: str
     misclicks: str = "0"

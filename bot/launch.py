@@ -13,6 +13,7 @@ from vision import selection
 from vision.camera import Closure
 from vision.errors import UserError
 from vision.live_screen import LiveScreen
+from vision.picture import Image
 from vision.selection import SMALLEST_SIDE, Target
 from vision.x11 import Desktop, Window, WindowClosed
 
@@ -22,6 +23,7 @@ POLL_S = 0.02
 SETTLE_S = 0.8
 # How long a game whose window has gone gets to exit, or to open another.
 LINGER_S = 1.5
+LEAVING_S = 0.3
 
 
 class LaunchedGame:
@@ -118,6 +120,16 @@ class RelaunchingScreen(LiveScreen):
         self._game = game
         self._gone_s: float | None = None
         self._restarted = False
+        self._latest: Image | None = None
+        self._latest_s = 0.0
+
+    def grab(self) -> Image | None:
+        """A closing window is not a covered one, so the picture stands until it is clear which."""
+        image = super().grab()
+        if image is not None:
+            self._latest, self._latest_s = image, time.perf_counter()
+        leaving = self._gone_s is not None or time.perf_counter() - self._latest_s < LEAVING_S
+        return self._latest if leaving and not self.closed else image
 
     def bring_to_front(self) -> None:
         with suppress(WindowClosed):

@@ -133,7 +133,7 @@ class _Reviver:
             return None
         if scene.phase is Phase.PLAYING:
             restarter.arrived()
-            if restarter.in_play is None and scene.gaps:
+            if restarter.in_play is None and scene.score:
                 restarter.in_play = frame.image
             return None
         if scene.phase is Phase.SIGHT_LOST and frame.time_s - self._picture_s < FROZEN_LIMIT_S:

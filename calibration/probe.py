@@ -75,7 +75,7 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
                 untried = [c for c in ranked if last_sent_s[c] < scout.rose_s]
                 control = untried[0] if untried else min(ranked, key=last_sent_s.__getitem__)
                 control = ranked[0] if proven else control
-                if control is Control.CLICK:
+                if control is Control.CLICK and last_sent_s[control] < started_s:
                     restarter.aim_click()
                 sent = control if rig.press(control, HOLD_S) else None
         if isinstance(sent, Control):

@@ -50,6 +50,7 @@ class Restarter:
         # The last step that changed the screen on the way to the latest life.
         self.opener: Step | None = None
         self._attempt: Attempt | None = None
+        self._drawn = rig.camera.bounds
         self._fatal: list[Spot] = []
         self._moving_columns = np.zeros(GLANCE[0], bool)
         self._script: Iterator[Step] = iter(())
@@ -82,13 +83,15 @@ class Restarter:
         if rig.now() < self._due_s:
             return self._catch() if stirring else None
         self._due_s = rig.now() + STEP_S
+        self._drawn = self.field or menus.drawn_area(image)
         self._moving_columns |= self._attempt.look(image)
         if self._attempt.is_astray(image, self.field, self.flap):
             return None
         # The other steps may end a life, or pause it.
         step = self.flap if stirring else next(self._script)
         self._scripted_s = self._scripted_s if stirring else rig.now()
-        if step is Control.CLICK:
+        # Aiming takes some frames, which a bird in the air cannot spare.
+        if step is Control.CLICK and not stirring:
             self.aim_click()
         self._attempt.tried.append(Try(step))
         return step if rig.press(step, HOLD_S) else None
@@ -177,7 +180,7 @@ class Restarter:
         return image
 
     def _field(self) -> Rect:
-        return self.field or menus.drawn_area(self._picture())
+        return self.field or self._drawn
 
     def _is_stirring(self, scene: Scene | None) -> bool:
         heights, now_s, bird = self._heights, self._rig.now(), scene and scene.bird
@@ -187,7 +190,7 @@ class Restarter:
         while heights and heights[0][0] < now_s - 1.5 * STEP_S:
             heights.popleft()
         ys = [y for _, y in heights]
-        least = max(0.8 * self._bird_height, BOB * (self.field or self._rig.camera.bounds).height)
+        least = max(0.8 * self._bird_height, BOB * self._field().height)
         return len(ys) > 2 and max(ys) - min(ys) > least
 
     def _is_showing(self, step: Step) -> bool:

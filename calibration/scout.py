@@ -25,7 +25,7 @@ ANSWER_S = 0.45
 CLEAN_S, ALONE_S = 0.22, 0.3
 ANSWERS_NEEDED = 3
 MEMORY_S = 8.0
-SIGHTINGS = 9
+SIGHTINGS, UNSEEN_LIMIT = 9, 5
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Scout:
         # Whether the outline has been looked for, and whether it was found.
         self._examined = self._outlined = False
         self._now_s = self._reviewed_s = self._answered_s = self._measured_s = -np.inf
-        self.pictures = 0
+        self.pictures = self._unseen = 0
         # The supposed bird's place, and its speed in pixels a second.
         self.y = self.speed = 0.0
         # When it was last anything but falling.
@@ -198,7 +198,10 @@ class Scout:
         # A bird's tips are too thin to show in the survey.
         x, width = column.x, 1.25 * column.width
         frame_s = fit_frame_period(list(self._times_s)).value
-        if old and 0.75 < frame_s / old.frame_s < 1.3:
+        # What the survey sees moving and the tracker cannot find was measured wrongly.
+        seen = bool(self._scenes) and self._now_s - self._scenes[-1].time_s < 0.1
+        self._unseen = 0 if seen else self._unseen + column.active
+        if old and self._unseen < UNSEEN_LIMIT and 0.75 < frame_s / old.frame_s < 1.3:
             strayed = abs(x - old.bird_x) + max(0, width - old.bird_width) * (not self._outlined)
             moved = strayed > (old.bird_width if self._outlined else 0.3 * width)
             # Only a flight draws the scout away, not a menu's bird that bobs.
@@ -221,13 +224,15 @@ class Scout:
         if box is None:
             return
         x, self._outlined = box.left + box.width / 2, True
-        if abs(x - old.bird_x) + abs(box.width - old.bird_width) / 2 > 0.15 * box.width:
-            look = replace(old, bird_x=x, bird_width=box.width, bird_height=box.height)
+        # A bird that is taller than it is wide is diving.
+        height, width = sorted(box[2:])
+        if abs(x - old.bird_x) + abs(width - old.bird_width) / 2 > 0.15 * width:
+            look = replace(old, bird_x=x, bird_width=width, bird_height=height)
             self._track(look, outlined=True)
 
     def _track(self, look: Look, outlined: bool) -> None:
         self._look, self._outlined, self._sightings = look, outlined, []
-        self._examined = outlined
+        self._examined, self._unseen = outlined, 0
         if self._tracker and outlined:
             self._tracker.resize_bird(look)
             self._measured_s = self._now_s

@@ -44,6 +44,7 @@ class TrialFlights:
         self._speed_at_press, self._pipe_width = 0.0, math.inf
         self._speed, self._aim = 0.0, look.field.top + 0.45 * look.field.height
         self._pressed_s, self._unanswered = -math.inf, 0
+        self._pressed_at: Image | None = None
         self._doubles, self._doubled_s = 0, -math.inf
         self._stage = Stage.PIPES
         self._frame = rig.next_frame()
@@ -91,6 +92,9 @@ class TrialFlights:
             elif ahead:
                 self._aim = ahead[0].middle
             if self._speed < self._speed_at_press + 0.4 * look.climb[-1] / len(look.climb):
+                if self._unanswered and scene.time_s - self._pressed_s < 2 * showing_s:
+                    # Only an answered press proves that the picture at it was one of play.
+                    self._restarter.in_play = self._pressed_at
                 self._unanswered = 0
             # A flap from this line centres the arc on the aim, and keeps it off the ceiling.
             line = max(self._aim + rise / 2, look.field.top + 1.2 * rise + look.bird_height)
@@ -130,6 +134,7 @@ class TrialFlights:
             self.trace.presses.clear()
         if self._rig.press(self._finding.flap, self.hold_s):
             self._pressed_s, self._unanswered = self._rig.now(), self._unanswered + 1
+            self._pressed_at = self._frame.image
             self._speed_at_press = max(self._speed, 0)
             self.trace.presses.append(Press(self.scene.tick, self._pressed_s))
 
@@ -158,5 +163,4 @@ class TrialFlights:
             whole = scene.gaps and scene.gaps[-1].left < 0.7 * self._look.field.right
             if self.sample is None or (whole and len(scene.gaps) > len(self.sample[1].gaps)):
                 self.sample = frame.image, scene
-                self._restarter.in_play = frame.image
         return scene

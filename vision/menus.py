@@ -31,18 +31,22 @@ class Button(NamedTuple):
 
 def drawn_area(image: Image) -> Rect:
     """The canvas, if it stands out from a plain page; otherwise the whole picture."""
+    whole, step = Rect(0, 0, image.shape[1], len(image)), 1 + len(image) // 200
+    image = np.ascontiguousarray(image.view(np.uint32)[::step, ::step]).view(np.uint8)
     rows, columns = image.shape[:2]
-    whole = Rect(0, 0, columns, rows)
-    page = np.full_like(image, image[-1, -1])
+    page = np.full(image.shape[:2], image.view(np.uint32)[-1, -1, 0])[..., None].view(np.uint8)
     # A page is of exactly one colour, but for a video's noise.
     unlike = 1 - cv2.inRange(cv2.absdiff(image, page), (0, 0, 0, 0), (4, 4, 4, 255)) // 255
-    ink = cv2.morphologyEx(unlike, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+    ink = cv2.morphologyEx(unlike, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     _, _, parts, _ = cv2.connectedComponentsWithStats(ink)
-    *box, area = max(parts[1:].tolist(), key=lambda part: part[4], default=[*whole, 0])
+    *box, area = max(parts[1:].tolist(), key=lambda part: part[4], default=[0, 0, 0, 0, 0])
     canvas = Rect(*box)
     solid = area > 0.8 * canvas.width * canvas.height and area > 0.1 * rows * columns
     # Without a margin beside it, that colour is more likely the ground's or the sky's.
-    return canvas if solid and canvas.height > 0.4 * rows and canvas.right < columns else whole
+    if not (solid and canvas.height > 0.4 * rows and canvas.right < columns):
+        return whole
+    left, top, width, height = (step * length for length in canvas)
+    return Rect(left - step + 1, top - step + 1, width + step - 1, height + step - 1).overlap(whole)
 
 
 def calm_point(image: Image, field: Rect) -> tuple[int, int]:
@@ -122,8 +126,7 @@ def shared_horizon(first: Image, second: Image) -> bool:
 
 def _outlines(image: Image) -> Image:
     steepest = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    marked: Image = (steepest[..., :3].max(axis=2) > OUTLINE_CONTRAST).view(np.uint8)
-    return marked
+    return 1 - cv2.inRange(steepest, (0, 0, 0, 0), (*[OUTLINE_CONTRAST] * 3, 255)) // 255
 
 
 def _boxes(edges: Image, field: Rect) -> list[Rect]:

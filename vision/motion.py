@@ -43,6 +43,8 @@ class Column(NamedTuple):
     width: float
     # How much of its height has been flown through lately.
     span: float
+    # Whether it moved in the latest pictures.
+    active: bool
 
 
 class ColumnSurvey:
@@ -59,6 +61,7 @@ class ColumnSurvey:
             (round(FINEST * rows / 4) * 2 + 1, round(FINEST * rows) | 1), np.uint8
         )
         self._visited = np.zeros((rows, columns), np.float32)
+        self._active = np.zeros(columns, bool)
         self._frames = np.zeros(columns, np.float32)
 
     def add(self, image: Image, time_s: float) -> None:
@@ -73,6 +76,7 @@ class ColumnSurvey:
         unexplained[:, -self._reach - 1 :] = 0
         counts = column_sums(unexplained)
         columns = (counts > 0) & (counts < self._largest)
+        self._active = columns
         if counts.sum() < self._largest**2 / 4:
             # Fading, so that a menu's animation cannot outweigh a short flight.
             solid = cv2.morphologyEx(unexplained, cv2.MORPH_OPEN, self._grain)
@@ -92,7 +96,12 @@ class ColumnSurvey:
         if not 5 <= right - left <= self._largest:
             return None
         step = self._bounds.thinning
-        return Column(step * (left + right) / 2, step * (right - left), step * float(spans[peak]))
+        return Column(
+            step * (left + right) / 2,
+            step * (right - left),
+            step * float(spans[peak]),
+            bool(self._active[peak]),
+        )
 
 
 class FieldSurvey:
