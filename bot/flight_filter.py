@@ -13,8 +13,9 @@ GAIN = 0.5
 WORST_SURPRISE = 12.0
 # Chances of a flap on a given frame: off the expected delay, and with no press at all.
 MISTIMED, UNPROMPTED = 0.03, 1e-4
-# A press still unseen this many frames after it was due is taken for lost.
-OVERDUE_FRAMES = 1
+# A press still unseen this long after it was due is taken for lost. Pressing again for one
+# that is merely late sends the bird too high.
+OVERDUE_S = 0.05
 SLIP_SURPRISE = 1.0
 
 
@@ -103,10 +104,10 @@ class FlightFilter:
     def predict(self, frames: int) -> tuple[float, int]:
         """The bird's y and its frames since a flap, this far ahead, with presses in flight."""
         guess, until = self._guesses[0], self._tick + frames
-        shown_tick = guess.acted_tick
+        shown_tick, overdue = guess.acted_tick, max(1, int(OVERDUE_S / self.physics.frame_s + 0.1))
         for sent in self._presses:
             due = sent + self.physics.delay_frames - 1
-            if due - 1 > shown_tick and due >= self._tick - OVERDUE_FRAMES:
+            if due - 1 > shown_tick and due >= self._tick - overdue:
                 guess = self._flap(guess, max(due, self._tick))
         age = until - guess.flap_tick
         return guess.flap_y + self.physics.drop(age), max(0, age)

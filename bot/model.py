@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from bot import hitbox
 from bot.q_learning import Step
 from bot.solver import solve
-from bot.table import Grid, Table
+from bot.table import FINE_BINS, Grid, Table
 from calibration.profile import Physics, Profile
 from vision.errors import UserError
 from vision.stored import read_versioned, replacing
@@ -27,6 +27,8 @@ class Memory(BaseModel):
     # The profile's physics when learning began, and what play has corrected them to.
     calibrated: Physics
     physics: Physics
+    # How many of the table's height bins make a gap.
+    height_bins: int = Field(default=FINE_BINS, ge=8, le=256)
     updates: int = 0
     deaths: int = 0
     # The last decisions before recent deaths, replayed into each newly solved table.
@@ -48,7 +50,7 @@ class Model:
         )
 
     def save(self, path: Path) -> None:
-        self.memory.format = 2
+        self.memory.format, self.memory.height_bins = 2, self.table.grid.height_bins
         with replacing(path) as file:
             np.savez(
                 file,
@@ -66,7 +68,7 @@ class Model:
                 q, evidence = arrays["q"], arrays["hitbox_evidence"]
         except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
             raise UserError(f"{path} is damaged or is not a model. {ADVICE}.") from error
-        grid = Grid(memory.physics)
+        grid = Grid(memory.physics, memory.height_bins)
         if (q.shape, evidence.shape) != (grid.shape, hitbox.SHAPE):
             raise UserError(f"The table in {path} does not fit its own physics. {ADVICE}.")
         return cls(memory, Table(grid, q), evidence)

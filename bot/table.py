@@ -12,7 +12,8 @@ from calibration.profile import Physics
 GLIDE, FLAP = 0, 1
 DISCOUNT = 0.97
 MOST_CELLS = 12_000_000
-HEIGHT_BINS_PER_GAP = 64
+# Height bins to a gap. Where the table must skip frames, cells are better spent on skipping fewer.
+FINE_BINS, COARSE_BINS = 64, 44
 OFFSET_BINS = 15
 # The last slice along the offset axis serves while the next gap is out of sight.
 UNSEEN = OFFSET_BINS
@@ -21,7 +22,7 @@ LONGEST_APPROACH_S = 2.5
 # mismeasured. A table solved with hard walls skims them.
 SOFTNESS = 0.008
 # The chance that the hitbox itself is wrong, and by how many times the softness.
-DOUBT, DOUBT_REACH = 0.02, 3.5
+DOUBT, DOUBT_REACH = 0.008, 3.5
 # A slight pull toward the gap decides between flights that are equally safe.
 PULL = 1e-6
 
@@ -44,9 +45,11 @@ class Situation(NamedTuple):
 class Grid:
     """How situations map to cells, on the axes distance, next offset, flap phase and height."""
 
-    def __init__(self, physics: Physics) -> None:
-        self.physics = physics
-        self.height_bin = physics.gap_px / HEIGHT_BINS_PER_GAP
+    def __init__(self, physics: Physics, height_bins: int | None = None) -> None:
+        if height_bins is None:
+            height_bins = FINE_BINS if Grid(physics, FINE_BINS).stride == 1 else COARSE_BINS
+        self.physics, self.height_bins = physics, height_bins
+        self.height_bin = physics.gap_px / height_bins
         # A few pipes understate how far gaps can jump.
         widest_jump = min(max(physics.gap_spread_px, 1.5 * physics.gap_px), 4 * physics.gap_px)
         self._offset_bin = 2 * widest_jump / OFFSET_BINS
@@ -57,7 +60,7 @@ class Grid:
         # A pipe is behind once its far edge is at this distance.
         self.passed_distance = -physics.hitbox.back_px - 3 * self.softness
         # Frames per decision: as few as the size limit allows.
-        self.stride = 1
+        self.stride: int = 1
         while math.prod(self.shape) > MOST_CELLS:
             self.stride += 1
         self._step_px = self.stride * physics.scroll_per_frame

@@ -80,8 +80,8 @@ class BackgroundTrainer:
             news = "The learning process ended unexpectedly"
         if isinstance(news, str):
             raise UserError(f"{news}. The model is as it was last saved; run again to resume.")
-        buffer, physics = news
-        return _shared_table(self._buffers[buffer], Grid(physics))
+        buffer, physics, height_bins = news
+        return _shared_table(self._buffers[buffer], Grid(physics, height_bins))
 
 
 def _train(
@@ -104,7 +104,7 @@ def _train(
                 published = _shared_table(buffers[buffer], model.table.grid)
                 published.q[:] = model.table.q
                 model.table = published
-                news.send((buffer, model.memory.physics))
+                news.send((buffer, model.memory.physics, published.grid.height_bins))
             try:
                 batch = moments.get(timeout=1)
             except queue.Empty:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -23,7 +24,7 @@ MEMORY = 5
 # The furthest that anything scrolls between glances.
 SCROLL_CELLS = 50
 # A picture with less than this share of the game's colours is of something else.
-FAMILIAR = 0.25
+FAMILIAR, FAMILIAR_IF_RETITLED = 0.25, 0.55
 STRANGE_LIMIT_S = 3.0
 
 
@@ -42,11 +43,20 @@ class Try:
     worked: bool = False
 
 
+class Home(NamedTuple):
+    """The window as it was when it last surely showed the game."""
+
+    title: str
+    picture: Image
+
+
 class Attempt:
-    def __init__(self, rig: Rig, departure: Image, in_play: Image | None) -> None:
-        self._rig, self._departure, self._in_play = rig, departure, in_play
+    def __init__(self, rig: Rig, home: Home, departure: Image, in_play: Image | None) -> None:
+        self._rig, self._in_play, self._title = rig, in_play, home.title
+        # The window may have gone elsewhere before this began, and so ended the life.
+        at_home = same_title(home.title, rig.camera.screen.title())
+        self._departure = departure if at_home else home.picture
         self.started_s = self._progress_s = self._motion_s = self._familiar_s = rig.now()
-        self._title = rig.camera.screen.title()
         self.tried: list[Try] = []
         # Whether it has gone beyond the known steps.
         self.searched = False
@@ -110,7 +120,8 @@ class Attempt:
         field = field or menus.drawn_area(self._departure)
         now = field.crop(image)
         known = [field.crop(seen) for seen in (self._departure, self._in_play) if seen is not None]
-        if any(menus.shared_palette(now, seen) > FAMILIAR for seen in known):
+        enough = FAMILIAR_IF_RETITLED if retitled else FAMILIAR
+        if any(menus.shared_palette(now, seen) > enough for seen in known):
             return True
         # A new skin keeps the ground where it was, or moves as the game does.
         moving = not retitled and len(self._changes) > 1 and all(c.any() for c in self._changes)

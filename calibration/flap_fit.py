@@ -230,9 +230,11 @@ def _fit_carry(
         return (0.0,)
     # The median of the nearest few, so that one bad sighting does not become a law.
     seen_ages, excess = np.array(samples).T
-    ages = np.unique(seen_ages)
+    ages, few = np.unique(seen_ages), max(4, len(samples) // 5)
     distances = np.abs(seen_ages - ages[:, None])
-    typical = np.array([np.median(excess[d <= np.sort(d)[2]]) for d in distances])
-    if np.abs(typical).max() < 0.08 * bird_height:
+    typical = np.array([np.median(excess[d <= np.sort(d)[few]]) for d in distances])
+    # Uneven timing scatters first steps too, but not by their age.
+    scatter = np.abs(excess - np.interp(seen_ages, ages, typical)).mean()
+    if np.abs(typical).max() < 0.08 * bird_height or scatter > 0.6 * np.abs(excess).mean():
         return (0.0,)
     return tuple(np.interp(np.arange(ages[-1] + 1), ages, typical).round(1).tolist())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from calibration.attempt import GLANCE, Attempt, Try
+from calibration.attempt import GLANCE, Attempt, Home, Try
 from calibration.inputs import Control, Spot, Step
 from calibration.rig import Rig
 from vision import menus
@@ -50,6 +50,7 @@ class Restarter:
         # The last step that changed the screen on the way to the latest life.
         self.opener: Step | None = None
         self._attempt: Attempt | None = None
+        self._home: Home | None = None
         self._drawn = rig.camera.bounds
         self._fatal: list[Spot] = []
         self._moving_columns = np.zeros(GLANCE[0], bool)
@@ -72,7 +73,8 @@ class Restarter:
             self._attempt = None
             return None
         if self._attempt is None:
-            self._attempt = Attempt(rig, image, self.in_play)
+            self._home = self._home or Home(rig.camera.screen.title(), image)
+            self._attempt = Attempt(rig, self._home, image, self.in_play)
             self._script = self._plan(self._attempt)
             self._due_s = self._scripted_s = rig.now()
         stirring = self._is_stirring(scene) and rig.now() - self._scripted_s < LONGEST_STIR_S
@@ -118,6 +120,8 @@ class Restarter:
     def arrived(self) -> bool:
         """Keep what worked, and say whether the steps known before were enough."""
         attempt, self._attempt = self._attempt, None
+        if attempt or not self._home:
+            self._home = Home(self._rig.camera.screen.title(), self._picture())
         if attempt is None:
             return True
         known = [step for step in self.steps if step != self.flap]

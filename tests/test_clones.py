@@ -110,6 +110,18 @@ def test_nothing_is_pressed_once_a_click_has_led_elsewhere():
     assert bench.cabinet.misclicks == 1
 
 
+def test_play_stops_when_the_window_goes_to_another_page(profile):
+    bench = Workbench(Setup())
+
+    def leave(frame, scene, sent):
+        if frame.time_s > 6:
+            bench.cabinet.page = Page.ELSEWHERE
+
+    run = play_on(bench, profile, Model.solved(profile), 30, watchers=(leave,))
+    assert isinstance(run.outcome.failure, PageChanged)
+    assert bench.sent[-1][0] < 6.3
+
+
 def test_restart_keys_come_only_while_dead_and_a_reload_last():
     bench = bench_for(cycle=LifeCycle(restart="f5"))
     assert Control.F5 in calibrate_on(bench).controls.restart
