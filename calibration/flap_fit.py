@@ -147,7 +147,10 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
             {index for index, _, _ in pairs}.union(
                 index
                 for index, press in enumerate(presses)
-                if leading[index] and not np.isnan(kinks[press.tick + delay - 1])
+                if leading[index]
+                and not np.isnan(kinks[due := press.tick + delay - 1])
+                # A bird that waits for a countdown has not ignored the press.
+                and abs(heights[due] - heights[max(0, due - 3)]) > 1
             )
         ),
         steps=steps,

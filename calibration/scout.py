@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -201,11 +201,13 @@ class Scout:
         # What the survey sees moving and the tracker cannot find was measured wrongly.
         seen = bool(self._scenes) and self._now_s - self._scenes[-1].time_s < 0.1
         self._unseen = 0 if seen else self._unseen + column.active
+        # Only a flight draws the scout away, not a menu's bird that bobs or beats its wings.
+        if old and column.span < max(1.5 * width, 2 * BOB * self.field.height):
+            return
         if old and self._unseen < UNSEEN_LIMIT and 0.75 < frame_s / old.frame_s < 1.3:
             strayed = abs(x - old.bird_x) + max(0, width - old.bird_width) * (not self._outlined)
             moved = strayed > (old.bird_width if self._outlined else 0.3 * width)
-            # Only a flight draws the scout away, not a menu's bird that bobs.
-            if not moved or column.span < 1.5 * width or self._now_s - self._answered_s < 1.5:
+            if not moved or self._now_s - self._answered_s < 1.5:
                 return
         field = drawn_area(image)
         self.field = field if field.left < x < field.right else self._bounds
@@ -241,7 +243,11 @@ class Scout:
 
 
 def with_measured_bird(look: Look, trace: Trace) -> Look:
-    birds = [scene.bird for scene in trace.scenes if scene.bird]
+    seen = [scene.bird for scene in trace.scenes if scene.bird]
+    # Of a bird at rest, only the wing may show.
+    birds = [bird for before, bird in pairwise(seen) if bird.y != before.y] or seen
+    usual = np.median([bird.height for bird in birds])
+    birds = [bird for bird in birds if bird.height > 0.65 * usual]
     # A turned bird looks taller than it is, and some games draw it off centre.
     level_height = np.quantile([bird.height for bird in birds], 0.15, method="lower")
     level = [(b.x, b.width, b.height) for b in birds if 0.85 <= b.height / level_height <= 1]
