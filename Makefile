@@ -17,7 +17,7 @@ test:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -10,6 +10,9 @@ from vision.menus import CLICK_POINTS
 
 # How long to wait for a new picture before reporting that none came.
 IDLE_S = 0.05
+# A game that polls would miss a press made and released within one stalled frame. So a press is
+# held until a new picture has come, for up to this much longer.
+STALL_S = 0.06
 
 
 class Buttons(Protocol):
@@ -37,7 +40,7 @@ class Rig:
         # Where a click that is aimed at nothing in particular goes.
         self.click_point = camera.bounds.point(*CLICK_POINTS[0])
         self._held: Control | None = None
-        self._release_s = math.inf
+        self._due_s = self._release_s = math.inf
 
     def __enter__(self) -> "Rig":
         return self
@@ -59,18 +62,21 @@ class Rig:
         )
         if self._held or self._stop.is_set() or not self._buttons.down(control, point):
             return False
-        self._held, self._release_s = control, self.now() + hold_s
+        self._held, self._due_s = control, self.now() + hold_s
+        self._release_s = self._due_s + STALL_S
         return True
 
     def release(self) -> None:
         if self._held:
             self._buttons.up(self._held)
-        self._held, self._release_s = None, math.inf
+        self._held, self._due_s, self._release_s = None, math.inf, math.inf
 
     def next_frame(self) -> Frame:
         idle_s = self.now() + IDLE_S
         while not self._stop.is_set():
             frame = self.camera.next(min(idle_s, self._release_s))
+            if frame.image is not None:
+                self._release_s = self._due_s
             if self.now() >= self._release_s:
                 self.release()
             if frame.image is not None or frame.time_s >= idle_s:

@@ -26,6 +26,8 @@ LOW = 0.62
 # Longer than any arc: by then a living bird has flapped, or is lower than it has yet been.
 BIRD_FLOATING_S = 1.5
 FROZEN_S = 0.5
+# A dead bird may go on rising for this long, on the flap that was to have saved it.
+LAST_FLAP_S = 0.2
 # A life that ends this soon after a spell out of sight was lost to that spell.
 AFTERMATH_S = 1.0
 
@@ -180,7 +182,7 @@ class Lives:
         self._between_lives = Phase.WAITING
         self._last_score = 0
         self._out_of_sight = False
-        self._picture_s = self._hidden_s = self._lowest_y = -math.inf
+        self._picture_s = self._hidden_s = self._ended_s = self._lowest_y = -math.inf
 
     @property
     def phase(self) -> Phase:
@@ -200,7 +202,7 @@ class Lives:
         flapped = self._spotter.see(tick, bird)
         if self._life:
             self._life.see(time_s, tick, bird, flapped, gaps, shift)
-        elif bird and flapped:
+        elif bird and flapped and time_s - self._ended_s > LAST_FLAP_S:
             self._life = Life(self._look, Mark(time_s, tick, bird.y))
         elif bird:
             # A dead bird only falls; one that is higher again has been put back at the start.
@@ -238,5 +240,5 @@ class Lives:
             return None
         self._last_score = sum(tick < latest.tick for tick in life.passed.values())
         self._between_lives = Phase.DEAD if died else Phase.WAITING
-        self._life, self._lowest_y = None, -math.inf
+        self._life, self._lowest_y, self._ended_s = None, -math.inf, self._picture_s
         return Ending(self._last_score, died, earliest.tick, latest.tick)

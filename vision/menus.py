@@ -90,7 +90,7 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
 
 def thumbnail(image: Image, point: tuple[int, int]) -> str:
     """The surroundings of a point, as a hex digit of brightness for each cell."""
-    reach = max(8, len(image) // 40)
+    reach = max(7, len(image) // 64)
     patch = cv2.getRectSubPix(
         cv2.cvtColor(image, cv2.COLOR_BGRA2GRAY), (3 * reach, 2 * reach), point
     )
