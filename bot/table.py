@@ -13,7 +13,7 @@ GLIDE, FLAP = 0, 1
 DISCOUNT = 0.97
 MOST_CELLS = 12_000_000
 # Height bins to a gap. Where the table must skip frames, cells are better spent on skipping fewer.
-FINE_BINS, COARSE_BINS = 64, 44
+FINE_BINS, COARSER_BINS = 64, (44, 30)
 OFFSET_BINS = 15
 # The last slice along the offset axis serves while the next gap is out of sight.
 UNSEEN = OFFSET_BINS
@@ -47,7 +47,7 @@ class Grid:
 
     def __init__(self, physics: Physics, height_bins: int | None = None) -> None:
         if height_bins is None:
-            height_bins = FINE_BINS if Grid(physics, FINE_BINS).stride == 1 else COARSE_BINS
+            height_bins = min((FINE_BINS, *COARSER_BINS), key=lambda n: Grid(physics, n).blur)
         self.physics, self.height_bins = physics, height_bins
         self.height_bin = physics.gap_px / height_bins
         # A few pipes understate how far gaps can jump.
@@ -67,6 +67,14 @@ class Grid:
         self._distances, _, self._phases, self._heights, _ = self.shape
         # Beyond this distance, the table does not tell near from far.
         self.reach = self.passed_distance + (self._distances + 1) * self._step_px
+
+    @property
+    def blur(self) -> float:
+        """Roughly how far off a flap can be, from the bins and from the frames skipped."""
+        drop = self.physics.drop
+        frames = range(int(np.argmin(self.physics.flight_px)) + 1, self.physics.flight_frames + 1)
+        level = next((frame for frame in frames if drop(frame) > 0), frames.stop)
+        return math.hypot(3 * self.height_bin, self.stride * (drop(level + 1) - drop(level)))
 
     @property
     def shape(self) -> tuple[int, int, int, int, int]:

@@ -252,4 +252,8 @@ def with_measured_bird(look: Look, trace: Trace) -> Look:
     level_height = np.quantile([bird.height for bird in birds], 0.15, method="lower")
     level = [(b.x, b.width, b.height) for b in birds if 0.85 <= b.height / level_height <= 1]
     x, width, height = np.median(level, axis=0).tolist()
-    return replace(look, bird_x=x, bird_width=width, bird_height=height)
+    # A bird that has grown only at the back has taken in its trail.
+    right = x + width / 2
+    grown = max(0, right - look.bird_x - look.bird_width / 2) + 0.07 * look.bird_width
+    width = min(width, right - (look.bird_x - look.bird_width / 2 - grown))
+    return replace(look, bird_x=right - width / 2, bird_width=width, bird_height=height)
