@@ -120,7 +120,7 @@ def learning(without: float = 45, training: float = 150, jobs: Jobs = 1) -> None
 
     games = {
         "hitbox 38 px above the bird, gap 130": bundled(gap=130, reach_up=50),
-        "hitbox 38 px below the bird, gap 130": bundled(gap=130, reach_down=50),
+        "hitbox 43 px below the bird, gap 130": bundled(gap=130, reach_down=55),
         "hitbox 43 px ahead of the bird, spacing 200": bundled(spacing=200, reach_front=60),
         "delay planted 100 ms too long": bundled(),
     }

@@ -42,10 +42,11 @@ def test_a_fixed_sample_of_random_games(seed):
     [
         {"flight": Flight.EASED, "flap": -5, "gravity": 4, "fall_cap": 4},
         {"flight": Flight.JUMP, "flap": -35},
-        {"extra_gap": 60, "extra_spacing": 120, "missing_half": 0.3, "ground": Ground.PAINT},
+        {"extra_gap": 60, "extra_spacing": 120, "missing_half": 0.3},
+        {"ground": Ground.PAINT},
         {"pipe_width": 125, "spacing": 300, "width": 420},
     ],
-    ids=["eased and steady", "jump", "uneven course", "wide pipes"],
+    ids=["eased and steady", "jump", "uneven course", "painted ground", "wide pipes"],
 )
 def test_flights_and_courses_are_flown_without_training(changes):
     _, run = played(

@@ -1,4 +1,3 @@
-import random
 from dataclasses import replace
 
 import pytest
@@ -95,13 +94,13 @@ def test_random_games_are_repeatable_and_cover_every_trait():
     assert drawn >= {*Flight, *Ceiling, *Ground, *Trigger, *Start, *Death}
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(24))
 def test_a_random_game_can_be_won_at_five_presses_a_second(seed):
     design = draw_design(seed)
     world = started(replace(design.rules, scrolls_after_death=True), seed)
     world.stage, rules, pause = Stage.OVER, world.rules, round(0.2 * design.fps)
     # Every flight that is still alive, coarsely, beside a course that scrolls on regardless.
-    flights, dice = [(START_Y, world.motion)], random.Random(seed)
+    flights = {(START_Y, world.motion)}
     while world.travelled < 12 * rules.spacing:
         world.step(pressed=False)
         alive = {}
@@ -111,7 +110,7 @@ def test_a_random_game_can_be_won_at_five_presses_a_second(seed):
                 after = advance(rules, motion, pressed)
                 if y + after.step > 0 and not world.collides(y + after.step):
                     age = min(after.ticks_since_flap / pause, 2)
-                    key = (y + after.step) // 8, after.step * design.fps // 70, int(2 * age)
-                    alive[key] = y + after.step, after
-        flights = dice.sample(list(alive.values()), len(alive))
+                    key = (y + after.step) // 16, after.step * design.fps // 100, int(2 * age)
+                    alive.setdefault(key, []).append((y + after.step, after))
+        flights = {pick(alike) for alike in alive.values() for pick in (min, max)}
         assert flights

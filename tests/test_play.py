@@ -63,7 +63,7 @@ def test_the_workbench_is_deterministic(profile):
     ("rules", "side", "reach"),
     [
         (Rules(gap=130, reach_up=45), "up_px", 45),
-        (Rules(gap=130, reach_down=45), "down_px", 45),
+        (Rules(gap=130, reach_down=55), "down_px", 55),
         (Rules(spacing=200, reach_front=60), "front_px", 60),
         (Rules(spacing=200, reach_back=60), "back_px", 60),
     ],

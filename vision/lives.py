@@ -118,6 +118,11 @@ class Life:
             self._scrolled_s = time_s
             self._count(now, gaps)
 
+    def doubt(self, time_s: float) -> None:
+        """After a spell out of sight, the life goes on only if the pipes are soon seen to."""
+        self._halted = True
+        self.unhalted = self.unhalted._replace(time_s=time_s + PIPES_HALTED_S)
+
     def contact(self, time_s: float) -> tuple[Mark, Mark] | None:
         """If the bird is dead by now, the first and last moment at which it can have been hit."""
         if self._halted and time_s - self.unhalted.time_s > PIPES_HALTED_S:
@@ -198,10 +203,13 @@ class Lives:
         self, time_s: float, tick: int, bird: Bird | None, gaps: tuple[Gap, ...], shift: int | None
     ) -> Ending | None:
         """Take a new picture. `shift` is the scroll, or None with no pipe in view."""
+        returned = self._hidden_s - self._picture_s > FROZEN_S
         self._out_of_sight, self._picture_s = False, time_s
         flapped = self._spotter.see(tick, bird)
         if self._life:
             self._life.see(time_s, tick, bird, flapped, gaps, shift)
+            if returned:
+                self._life.doubt(time_s)
         elif bird and flapped and time_s - self._ended_s > LAST_FLAP_S:
             self._life = Life(self._look, Mark(time_s, tick, bird.y))
         elif bird:
