@@ -36,6 +36,8 @@ LONGEST_RUN_S = 900.0
 REFEREES = Path(__file__).with_suffix(".toml")
 
 app = typer.Typer(help=__doc__, add_completion=False)
+# The bot's lines of output, each with its time.
+Said = list[tuple[float, str]]
 Jobs = Annotated[int, typer.Option(help="Games played at once, each on its own display.")]
 Keep = Annotated[Path | None, typer.Option(help="Keep logs and profiles in this new folder.")]
 
@@ -108,15 +110,17 @@ def attempt(
     scratch.mkdir(parents=True)
     log = scratch / "truth.jsonl"
     log.touch()
+    # Chromium needs a short path for its socket.
+    litter = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     environment = os.environ | {
         "FLAPPYBOT_HOME": str(scratch),
-        "TMPDIR": str(scratch),
+        "TMPDIR": litter.name,
         "SDL_AUDIODRIVER": "dummy",
         "ALSOFT_DRIVERS": "null",
     }
     launch = ["--launch", clone.command(folder, log), "--private"]
     command = [sys.executable, "-m", "bot", "run", *launch, "--train", *options]
-    said: list[tuple[float, str]] = []
+    said: Said = []
     started_s = time.perf_counter()
     with subprocess.Popen(
         command,
@@ -129,34 +133,41 @@ def attempt(
         lines = ((time.perf_counter(), line.rstrip()) for line in bot.stdout or ())
         listener = threading.Thread(target=said.extend, args=(lines,))
         listener.start()
-        while bot.poll() is None and _worth_going_on(read_calls(log), started_s, pipes):
+        while bot.poll() is None and _worth_going_on(read_calls(log), said, started_s, pipes):
             time.sleep(0.5)
         ended_s = time.perf_counter()
         bot.send_signal(signal.SIGINT)
         listener.join()
+    litter.cleanup()
     (scratch / "bot.log").write_text("".join(f"{s - started_s:6.1f} {line}\n" for s, line in said))
     return _judge(read_calls(log), said, started_s, ended_s, pipes)
 
 
-def _worth_going_on(calls: list[Call], started_s: float, pipes: int) -> bool:
+def _first(said: Said, opening: str) -> float | None:
+    return next((time_s for time_s, line in said if line.startswith(opening)), None)
+
+
+def _lives_in_play(calls: list[Call], said: Said, until_s: float) -> list[Life]:
+    playing_s = _first(said, "Playing") or until_s
+    lives = lives_between(calls, 0, until_s)
+    return across_crashes(life for life in lives if (life.died_s or until_s) > playing_s)
+
+
+def _worth_going_on(calls: list[Call], said: Said, started_s: float, pipes: int) -> bool:
     now_s = time.perf_counter()
-    lives = across_crashes(lives_between(calls, started_s, now_s))
+    lives = _lives_in_play(calls, said, now_s)
     if now_s - started_s > LONGEST_RUN_S or any(life.score >= pipes for life in lives):
         return False
     hopeful = lives and not lives[-1].died and lives[-1].began_s - started_s <= MASTERY_S
     return bool(hopeful) or now_s - started_s <= MASTERY_S
 
 
-def _judge(
-    calls: list[Call], said: list[tuple[float, str]], started_s: float, ended_s: float, pipes: int
-) -> Result:
-    calibrated_s = next((s for s, line in said if line.startswith("Calibrated in")), None)
-    playing_s = next((s for s, line in said if line.startswith("Playing")), ended_s)
-    every = lives_between(calls, started_s, ended_s)
-    lives = across_crashes([life for life in every if (life.died_s or ended_s) > playing_s])
+def _judge(calls: list[Call], said: Said, started_s: float, ended_s: float, pipes: int) -> Result:
+    calibrated_s = _first(said, "Calibrated in")
+    lives = _lives_in_play(calls, said, ended_s)
     mastered = [life.began_s - started_s for life in lives if life.score >= pipes]
     reported_s = [s for s, line in said if re.match(r"Life \d+: died", line) and s < ended_s]
-    missed, false = match_deaths([x for x in lives if x.began_s > playing_s], reported_s, ended_s)
+    missed, false = match_deaths(lives, reported_s, ended_s)
     errors = [line for s, line in said if line.startswith("flappybot:")]
     failure = ""
     if not mastered:

@@ -21,9 +21,8 @@ OPEN_LIMIT_S = 30.0
 POLL_S = 0.02
 # A browser takes a moment to give its window the page's title, and SDL may replace its first.
 SETTLE_S = 0.8
-# How long a game whose window has gone gets to exit, or to open another.
-LINGER_S = 1.5
-LEAVING_S = 0.3
+# How long a window takes to close, and its game to exit after that.
+LEAVING_S, EXIT_S = 0.3, 0.5
 
 
 class LaunchedGame:
@@ -113,13 +112,11 @@ class LaunchedGame:
 
 
 class RelaunchingScreen(LiveScreen):
-    """Never blocks: while the game is away, it reports why."""
+    """While the game is away, it reports why."""
 
     def __init__(self, desktop: Desktop, target: Target, game: LaunchedGame) -> None:
         super().__init__(desktop, target)
         self._game = game
-        self._gone_s: float | None = None
-        self._restarted = False
         self._latest: Image | None = None
         self._latest_s = 0.0
 
@@ -128,7 +125,7 @@ class RelaunchingScreen(LiveScreen):
         image = super().grab()
         if image is not None:
             self._latest, self._latest_s = image, time.perf_counter()
-        leaving = self._gone_s is not None or time.perf_counter() - self._latest_s < LEAVING_S
+        leaving = time.perf_counter() - self._latest_s < LEAVING_S
         return self._latest if leaving and not self.closed else image
 
     def bring_to_front(self) -> None:
@@ -137,23 +134,25 @@ class RelaunchingScreen(LiveScreen):
 
     def keep_up(self) -> None:
         try:
-            if self._gone_s is not None:
-                self._await_return(time.perf_counter() - self._gone_s)
-            if self._gone_s is None:
+            if self.closed:
+                self._await_return()
+            if not self.closed:
                 super().keep_up()
         except WindowClosed:
-            self._in_sight, self._restarted = False, False
-            self._gone_s = time.perf_counter()
+            self._in_sight = False
+            # The window goes first. Only the exit status tells a crash from a death.
+            with suppress(subprocess.TimeoutExpired):
+                self._game.process.wait(EXIT_S)
+            self.closed = Closure.CRASHED if self._game.process.poll() else Closure.QUIT
+            # It may only have swapped one window for another.
+            if not self._game.find():
+                self._game.start()
 
-    def _await_return(self, gone_for_s: float) -> None:
-        target, status = self._game.find(), self._game.process.poll()
+    def _await_return(self) -> None:
+        target = self._game.find()
         if target and target.size == self._target.size:
             self.window = target.window
             super().bring_to_front()
-            self._gone_s = self.closed = None
-        elif self._restarted:
+            self.closed = None
+        else:
             self._game.require_hope()
-        elif status is not None or gone_for_s > LINGER_S:
-            self.closed = Closure.CRASHED if status else Closure.QUIT
-            self._restarted = True
-            self._game.start()
