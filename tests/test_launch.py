@@ -28,10 +28,9 @@ def test_a_page_in_chromium_with_a_button_beside_an_exit(tmp_path):
 def test_a_game_that_exits_at_each_death_is_started_again(tmp_path):
     cycles = ((seed, draw_design(seed).cycle) for seed in range(500))
     seed = next(s for s, c in cycles if (c.death, c.start) == (Death.EXIT, Start.AT_ONCE))
-    before = set(psutil.pids())
     assert attempt(random_game(seed), ROOT, tmp_path / "run", pipes=4).failure == ""
-    left = [psutil.Process(pid) for pid in set(psutil.pids()) - before]
-    assert not [p for p in left if str(tmp_path) in " ".join(p.cmdline())]
+    commands = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
+    assert not [command for command in commands if str(tmp_path) in " ".join(command)]
 
 
 @pytest.mark.parametrize(
