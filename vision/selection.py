@@ -31,7 +31,9 @@ class Target:
 def candidates(desktop: Desktop) -> list[Window]:
     """All windows but the terminal that runs this, whose title often repeats the command."""
     ancestors = {process.pid for process in psutil.Process().parents()}
-    return [window for window in desktop.windows() if window.pid not in ancestors]
+    return [
+        window for window in desktop.windows() if not (window.signed and window.pid in ancestors)
+    ]
 
 
 def whole(desktop: Desktop, window: Window) -> Target:

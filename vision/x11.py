@@ -35,6 +35,8 @@ class Window:
     title: str
     application: str
     pid: int | None
+    # Whether the window itself names its process, as every terminal does.
+    signed: bool
 
 
 @contextmanager
@@ -155,4 +157,6 @@ class Desktop:
         wanted = [{"client": handle.id, "mask": res.LocalClientPIDMask}]
         owners = self._display.res_query_client_ids(wanted).ids
         application = (handle.get_wm_class() or ("", ""))[1]
-        return Window(handle.id, title, application, owners[0].value[0] if owners else None)
+        pid = owners[0].value[0] if owners else None
+        signed = self._property(handle, "_NET_WM_PID") is not None
+        return Window(handle.id, title, application, pid, signed)
