@@ -268,7 +268,8 @@ def test_watching_notes_only_what_is_aimed_at_the_game(calibrated):
 
         noted(), noted()
         left, top, *_ = place.desktop.bounds(place.window)
-        heard = noted("x", "F2", "space", click=(left + 30, top + 40))
-        assert heard == "[('x', None), ('space', None), ('click', (30, 40))]"
+        # Keys and clicks are heard by two threads, so at machine speed their order is open.
+        assert noted("x", "F2", "space") == "[('x', None), ('space', None)]"
+        assert noted(click=(left + 30, top + 40)) == "[('click', (30, 40))]"
         open_decoy(display, "notes", 0, 0, 100, 100).set_input_focus(X.RevertToNone, X.CurrentTime)
         assert noted("s", "e", click=(50, 50)) == "[]"
