@@ -9,7 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision.picture import Image, column_sums, differs, row_sums, runs, vertical_edges
+from vision.outline import find_breaks, sided_rows, without_cloud
+from vision.picture import Image, column_sums, differs, runs, vertical_edges
 from vision.posts import POST_HEIGHT, Posts
 from vision.scene import Gap
 
@@ -17,7 +18,6 @@ from vision.scene import Gap
 CAP_HEIGHT = 0.035
 CAP_OVERHANG = 0.035
 USUAL_PIPE, WIDEST_PIPE = 0.2, 0.36
-LARGEST_CLOUD = 0.09
 # An edge belongs to a pipe if it travels with it in this share of the looks.
 PERSISTENCE = 0.42
 FEWEST_LOOKS, SETTLED_LOOKS, MOST_LOOKS = 4, 8, 36
@@ -44,6 +44,7 @@ class Pipe:
         self._looks = np.zeros(span, np.uint8)
         self._posts = np.zeros(span, np.float32)
         self._lips = np.zeros(span, np.float32)
+        self._sided = np.zeros(rows, bool)
         # How much of the strip is the pipe's own.
         self._span = span if width else self._overhang + round(USUAL_PIPE * rows)
         self._opening: Opening | None = None
@@ -103,10 +104,9 @@ class Pipe:
         self._opening = opening = self._find_opening(outline, smallest_gap)
         if opening and self._looks[: round(opening.right) + 1][-1] >= FEWEST_LOOKS:
             body = strip[:, round(opening.left) : round(opening.right)]
-            shaft = outline[:, self._posts > 0].any(axis=1)
             if body.shape[1] > 3:
-                top = _without_cloud(body, shaft, opening.top, -1)
-                bottom = _without_cloud(body, shaft, opening.bottom, 1)
+                top = without_cloud(body, self._sided, opening.top, -1)
+                bottom = without_cloud(body, self._sided, opening.bottom, 1)
                 self._opening = opening._replace(top=top, bottom=bottom)
         if self._opening and not self._width:
             self._trace_lips(strip)
@@ -152,7 +152,9 @@ class Pipe:
         self._posts[shaft] = heights[shaft]
         sides = np.flatnonzero(heights[: shaft[-1] + self._overhang] >= CAP_HEIGHT * rows)
         left, right = int(sides[0]), int(sides[-1])
-        breaks = _breaks(outline[:, left : right + 1], smallest_gap)
+        posts = int(shaft[0]), int(shaft[-1])
+        self._sided = sided_rows(outline, posts, (left, right), self._overhang)
+        breaks = find_breaks(outline[:, left : right + 1], self._sided, smallest_gap)
         if not breaks:
             return None
         # A break with pipe on both sides beats the margin above a field or the soil below it.
@@ -172,27 +174,3 @@ class Pipe:
             if len(sides := np.flatnonzero(both[: right + 1] >= CAP_HEIGHT * rows / 2)) > 1:
                 left, right = int(sides[0]), int(sides[-1])
         return Opening(left, right, top, bottom)
-
-
-def _breaks(outline: Image, smallest_gap: float) -> list[tuple[int, int]]:
-    """Stretches of rows with no pipe. A cloud that keeps pace with it does not divide one."""
-    rows, free = len(outline), row_sums(outline) == 0
-    parts = runs(~free, bridge=3)
-    tall = [part for part in parts if part[1] - part[0] > LARGEST_CLOUD * rows]
-    if len(tall) > 1:
-        for top, bottom in parts:
-            free[top:bottom] |= (top, bottom) not in tall and tall[0][0] < top < tall[-1][0]
-    return [(top, bottom) for top, bottom in runs(free) if bottom - top >= smallest_gap]
-
-
-def _without_cloud(strip: Image, shaft: Image, lip: int, outward: int) -> int:
-    """Moves a lip back from a cloud that hangs on it, to the line that crosses the whole pipe."""
-    for row in range(lip, lip + outward * round(LARGEST_CLOUD * len(strip)), outward):
-        if not 3 <= row < len(strip) - 3:
-            break
-        if row == lip or shaft[row + outward * 2]:
-            band = strip[row - 3 : row + 3]
-            marks = row_sums(differs(band[1:], band[:-1]))
-            if marks.max() > 0.75 * strip.shape[1]:
-                return lip if row == lip else row - 2 + int(marks.argmax())
-    return lip
