@@ -18,7 +18,7 @@ Rows = NDArray[np.bool_]
 
 def sided_rows(outline: Image, shaft: tuple[int, int], sides: tuple[int, int], cap: int) -> Rows:
     """Rows with an edge at both `sides`, or as far beyond both edges of the `shaft`."""
-    near: Image = cv2.dilate(outline, np.ones((1, 3), np.uint8))
+    near = cv2.dilate(outline, np.ones((1, 3), np.uint8)).astype(np.uint8)
     cap = min(cap, shaft[0], outline.shape[1] - 1 - shaft[1])
     leftward = near[:, shaft[0] - cap : shaft[0] + 1][:, ::-1]
     rightward = outline[:, shaft[1] : shaft[1] + cap + 1]
