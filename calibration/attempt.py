@@ -19,6 +19,10 @@ from vision.picture import Image, Rect, differs
 GLANCE = 160, 120
 # Of a glance's cells. A line of small text is this many.
 SMALLEST_EFFECT = 25
+# So large a change is a new screen, even where there was one just before.
+NEW_SCREEN = 300
+# A size of change that comes this often in that many glances is the screen's own.
+RECURRING, HISTORY = 3, 20
 # Cells that have changed within this many glances are animated.
 MEMORY = 5
 # The furthest that anything scrolls between glances.
@@ -65,6 +69,8 @@ class Attempt:
         self._glance: Image | None = None
         self._changes: deque[Image] = deque(maxlen=MEMORY)
         self._restless: deque[Image] = deque(maxlen=MEMORY)
+        # Of each change: the cells that were not animated, and all.
+        self._sizes = deque([(0, 0)] * RECURRING, maxlen=HISTORY)
 
     @property
     def idle_s(self) -> float:
@@ -87,21 +93,24 @@ class Attempt:
         went = unscrolled(self._glance, before, SCROLL_CELLS)
         # Pipes come in at the right and leave at the left, and birds bob on the spot.
         came[:, -SCROLL_CELLS:] = went[:, :SCROLL_CELLS] = 0
+        unexplained = came | went
         if self._changes:
-            animated = cv2.dilate(np.max(self._restless, axis=0), np.ones((7, 5), np.uint8))
             self.idle_before_s = max(self.idle_before_s, self.idle_s)
-            # So large a change is a new screen, even where there was one just before.
-            novel, replaced = (
-                (came | went) > animated,
-                (came | went).sum() > 12 * SMALLEST_EFFECT,
-            )
-            if self.tried and (replaced or novel.sum() > SMALLEST_EFFECT):
+            if self._is_effect(unexplained) and self.tried:
                 self.tried[-1].worked, self._progress_s = True, self._rig.now()
         self._changes.append(changed)
-        self._restless.append(came | went)
+        self._restless.append(unexplained)
         if changed.any():
             self._motion_s = self._rig.now()
         return np.asarray(changed.any(axis=0))
+
+    def _is_effect(self, unexplained: Image) -> bool:
+        animated = cv2.dilate(np.max(self._restless, axis=0), np.ones((7, 5), np.uint8))
+        sizes = int((unexplained > animated).sum()), int(unexplained.sum())
+        # Pipes that keep coming out from behind a card are new each time, yet nobody's doing.
+        recurring = np.sort(self._sizes, axis=0)[-RECURRING]
+        self._sizes.append(sizes)
+        return bool((sizes > np.maximum((SMALLEST_EFFECT, NEW_SCREEN), 2.5 * recurring)).any())
 
     def is_astray(self, image: Image, field: Rect | None, flap: Control) -> bool:
         """Whether the window shows something else. A reloading page soon shows the game again."""

@@ -74,7 +74,7 @@ def find_kinks(
     fell = here - y[: -2 * span]
     # An eased flap, or one that only adds speed, may at first do no more than stop the fall.
     halting = (kinks > 0.05 * bird_height + 0.8 * fell) & (fell > 0.1 * bird_height)
-    climbing = here - np.fmin.reduce(ahead, axis=1) > 0.8 * bird_height
+    climbing = here - np.fmin.reduce(ahead, axis=1) > 0.6 * bird_height
     return kinks, np.flatnonzero(peaks & (sharp | (halting & climbing)))
 
 

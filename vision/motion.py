@@ -96,10 +96,12 @@ class ColumnSurvey:
         if not 5 <= right - left <= self._largest:
             return None
         step = self._bounds.thinning
+        # A slow bird changes only a fine rim at a time, but its track is unbroken.
+        track = [end - start for start, end in runs(self._visited[:, peak] > SPECK / 2, bridge=2)]
         return Column(
             step * (left + right) / 2,
             step * (right - left),
-            step * float(spans[peak]),
+            step * max([float(spans[peak]), *track]),
             bool(self._active[peak]),
         )
 
