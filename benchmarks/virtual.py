@@ -56,7 +56,7 @@ def play_on(
     outcome = play(
         bench.rig(),
         profile,
-        QAgent(model.table, profile.layout),
+        QAgent(model.table, profile),
         trainer=InlineTrainer(model, profile) if train else None,
         duration_s=duration_s,
         watchers=watchers,

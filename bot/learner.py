@@ -78,9 +78,11 @@ class Learner:
     def _learn_death(self, ending: Ending) -> None:
         memory = self.model.memory
         steps = [step for step in self._steps(self._unconfirmed) if step.tick < ending.latest_tick]
-        memory.updates += learn_from(self.model.table, steps, died=True)
         memory.deaths += 1
-        memory.fatal_flights = [*memory.fatal_flights, steps][-FATAL_FLIGHTS_KEPT:]
+        # A death on a route is not the doing of the table's last decision.
+        if steps and ending.earliest_tick - steps[-1].tick <= 2 * self.model.table.grid.stride:
+            memory.updates += learn_from(self.model.table, steps, died=True)
+            memory.fatal_flights = [*memory.fatal_flights, steps][-FATAL_FLIGHTS_KEPT:]
         # Games differ by a frame in when they stop the world.
         first, last = ending.earliest_tick - 1, ending.latest_tick
         self._hitbox.died(

@@ -86,6 +86,7 @@ def play(
             if sent is controls.flap:
                 agent.pressed(scene)
             tracker.study()
+            agent.study(scene)
             outcome.tally.add(scene)
             outcome.ended_s = frame.time_s
             if decision.y is not None:

@@ -4,33 +4,36 @@ import math
 from typing import NamedTuple
 
 from bot.flight_filter import FlightFilter
+from bot.route import CEILING_COST, Course, Router
 from bot.table import Situation, Table
-from calibration.profile import Layout
-from vision.scene import Gap, Phase, Scene
+from calibration.profile import Profile
+from vision.scene import Phase, Scene
 
-# Whether the ceiling kills is not known, so it is touched only to escape a likely death.
-CEILING_COST = 0.3
-# A gap within this share of the table's is taken for the same.
+# A gap or a speed within this share of the table's is taken for the same.
 SAME_SIZE = 0.04
-MOST_PARTS = 6
-HOVER_PAUSE_S = 0.15
+# In gaps. Any nearer to one, the floor or the ceiling shapes the way into it.
+CLEARANCE = 0.45
 
 
 class Decision(NamedTuple):
     flap: bool = False
     # The best estimate of the bird's present y.
     y: float | None = None
-    # None on frames that call for no decision.
+    # None on frames on which the table did not decide.
     situation: Situation | None = None
 
 
 class QAgent:
-    def __init__(self, table: Table, layout: Layout) -> None:
-        self._layout, self._table = layout, table
+    """Call `decide` with each scene, send the press, then call `study` before the next."""
+
+    def __init__(self, table: Table, profile: Profile) -> None:
+        self._profile, self._layout = profile, profile.layout
         self._flight = FlightFilter(table.grid.physics)
+        self.adopt(table)
 
     def adopt(self, table: Table) -> None:
         self._table, self._flight.physics = table, table.grid.physics
+        self._router = Router(table, self._profile)
 
     def pressed(self, scene: Scene) -> None:
         self._flight.pressed(scene.tick)
@@ -48,65 +51,59 @@ class QAgent:
         if y is None:
             return Decision()
         grid = self._table.grid
-        physics, lead = grid.physics, grid.physics.delay_frames - 1
-        future_y, frames = self._flight.predict(lead)
+        future_y, frames = self._flight.predict(grid.physics.delay_frames - 1)
+        if (flap := self._router.flaps(scene.tick, future_y, frames)) is not None:
+            return Decision(flap, y)
         if frames % grid.stride:
             return Decision(y=y)
+        situation = self._situation(self._course(scene), future_y, frames)
+        return Decision(self._table_flaps(situation, future_y), y, situation)
 
-        situation, glide, flap = self._appraise(scene, future_y, frames)
-        # Heights in the table are relative to the gap, so it knows neither floor nor ceiling.
-        box, layout = physics.hitbox, self._layout
+    def study(self, scene: Scene) -> None:
+        if not scene.fresh:
+            return
+        if scene.phase is Phase.PLAYING and not self._table_fits(course := self._course(scene)):
+            self._router.follow(course)
+        else:
+            self._router.forget()
+
+    def _course(self, scene: Scene) -> Course:
+        grid = self._table.grid
+        scroll = scene.scroll or grid.physics.scroll_per_frame
+        x = self._layout.bird_x_px + (grid.physics.delay_frames - 1) * scroll
+        behind = x + grid.passed_distance + grid.stride * scroll / 2
+        return Course(scene.tick, x, scroll, [gap for gap in scene.gaps if gap.right > behind][:2])
+
+    def _table_fits(self, course: Course) -> bool:
+        """Whether the next pipe is near, and all is as the table has it, clear of the bounds."""
+        grid, gaps, size = self._table.grid, course.gaps, self._table.grid.physics.gap_px
+        speed = course.scroll / grid.physics.scroll_per_frame
+        if not gaps or gaps[0].right - course.x > grid.reach or abs(speed - 1) > SAME_SIZE:
+            return False
+        top, floor = self._layout.field_px.top, self._layout.floor_px
+        return all(
+            abs((gap.bottom - gap.top) / size - 1) < SAME_SIZE
+            and min(gap.top - top, floor - gap.bottom) > CLEARANCE * size
+            for gap in gaps
+        )
+
+    def _situation(self, course: Course, y: float, frames: int) -> Situation:
+        grid, gaps = self._table.grid, course.gaps
+        if not gaps:
+            return Situation(grid.reach, y - grid.physics.gap_middle_px, frames, math.nan)
+        offset = gaps[1].middle - gaps[0].middle if len(gaps) > 1 else math.nan
+        return Situation(gaps[0].right - course.x, y - gaps[0].middle, frames, offset)
+
+    def _table_flaps(self, situation: Situation, y: float) -> bool:
+        """Heights in the table are relative to the gap, so it knows neither floor nor ceiling."""
+        grid, q = self._table
+        physics, box, frames = grid.physics, grid.physics.hitbox, situation.frames_since_flap
         sink = physics.drop(frames + grid.stride + 2) - physics.drop(frames)
         # Below the gap, nothing is lost by keeping further off.
         spare = (situation.height > physics.gap_px / 2) * (sink + box.down_px)
-        if future_y + sink + spare + box.down_px > layout.floor_px:
-            return Decision(True, y, situation)
-        if situation.distance >= grid.reach and not physics.boost_px:
-            # The table would plan for a pipe that never comes nearer, and put off every flap.
-            ready = frames * physics.frame_s > max(HOVER_PAUSE_S, physics.cooldown_s)
-            low = situation.height + sink / 2 > -min(physics.flight_px) / 2
-            glide, flap = CEILING_COST / 2, CEILING_COST * (ready and low)
-        apex = future_y + min(physics.flight_px) - physics.drop(physics.resume(frames))
-        if apex - box.up_px < layout.field_px.top + grid.height_bin:
+        if y + sink + spare + box.down_px > self._layout.floor_px:
+            return True
+        glide, flap = q[grid.state(situation)].tolist()
+        if y - physics.rise(frames) - box.up_px < self._layout.field_px.top + grid.height_bin:
             flap -= CEILING_COST
-        return Decision(flap > glide, y, situation)
-
-    def _appraise(self, scene: Scene, y: float, frames: int) -> tuple[Situation, float, float]:
-        """The values of gliding and flapping, at a gap that may not be of the table's size."""
-        grid, q = self._table
-        physics = grid.physics
-        distance, gaps = self._approach(scene)
-        middles = self._placements(gaps[0]) if gaps else [physics.gap_middle_px]
-        onward = self._placements(gaps[1]) if len(gaps) > 1 else [math.nan]
-        situations = [
-            Situation(distance, y - middle, frames, min((m - middle for m in onward), key=abs))
-            for middle in middles
-        ]
-        values = [q[grid.state(situation)].tolist() for situation in situations]
-        # A wider gap is passed by any one of its parts; a narrower one has both lips to clear.
-        narrow = gaps and gaps[0].bottom - gaps[0].top < physics.gap_px
-        glide, flap = (sum(of) if narrow else max(of) for of in zip(*values, strict=True))
-        best = max(range(len(values)), key=lambda index: max(values[index]))
-        return situations[best], glide, flap
-
-    def _approach(self, scene: Scene) -> tuple[float, list[Gap]]:
-        """The gaps still to pass, and the distance to the first at the table's scroll speed."""
-        grid = self._table.grid
-        physics = grid.physics
-        scroll = scene.scroll or physics.scroll_per_frame
-        x = self._layout.bird_x_px + (physics.delay_frames - 1) * scroll
-        behind = x + grid.passed_distance + grid.stride * scroll / 2
-        gaps = [gap for gap in scene.gaps if gap.right > behind]
-        if not gaps:
-            return grid.reach, gaps
-        run_up = max(0.0, gaps[0].left - x - physics.hitbox.front_px)
-        return gaps[0].right - x + run_up * (physics.scroll_per_frame / scroll - 1), gaps
-
-    def _placements(self, gap: Gap) -> list[float]:
-        """The middles of some gaps of the table's size that share a lip with this, or fit in it."""
-        size = self._table.grid.physics.gap_px
-        slack = gap.bottom - gap.top - size
-        if abs(slack) < SAME_SIZE * size:
-            return [gap.middle]
-        parts = 1 if slack < 0 else min(2 * math.ceil(slack / size / 0.4), MOST_PARTS)
-        return [gap.top + size / 2 + slack * part / parts for part in range(parts + 1)]
+        return bool(flap > glide)

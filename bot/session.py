@@ -104,7 +104,7 @@ class Session:
         watchers: list[Watcher],
         resumed: Outcome | None,
     ) -> Outcome:
-        agent = QAgent(_model_for(self.folder, profile, options.train).table, profile.layout)
+        agent = QAgent(_model_for(self.folder, profile, options.train).table, profile)
         trainer = (
             BackgroundTrainer(self.folder.path / FILE_NAME, profile) if options.train else None
         )

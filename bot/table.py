@@ -27,6 +27,8 @@ DOUBT, DOUBT_REACH = 0.008, 3.5
 PULL = 1e-6
 
 Values = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
+Lengths = Floats | float
 State = tuple[int, int, int, int]
 
 
@@ -104,28 +106,38 @@ class Grid:
         return [self._arrival(steps) for steps in range(self._distances)]
 
     def _arrival(self, steps: int) -> tuple[Values, Values]:
-        """Reward and discount, by height, for arriving this many steps before the pipe's end.
+        """Reward and discount, by height, for arriving this many steps before the pipe's end."""
+        far_edge = self.passed_distance + steps * self._step_px
+        near_edge, half = far_edge - self.physics.pipe_width_px, self.physics.gap_px / 2
+        rooms = half + self.heights, half - self.heights
+        return self.returns(*self.meeting(near_edge, far_edge, self._step_px, *rooms), self.heights)
+
+    def meeting(
+        self, near_edge: Lengths, far_edge: Lengths, step_px: float, above: Lengths, below: Lengths
+    ) -> tuple[Floats, Floats]:
+        """The chance of touching a pipe whose edges and lips are this far off, and its cost.
 
         Contact costs 1, and more the deeper it is, so that a doomed bird still makes for the gap.
         """
-        physics, box = self.physics, self.physics.hitbox
-        far_edge = self.passed_distance + steps * self._step_px
-        near_edge = far_edge - physics.pipe_width_px
+        box = self.physics.hitbox
         # Distance is rounded to whole steps.
-        beside = max(near_edge - box.front_px, -box.back_px - far_edge) - self._step_px / 2
-        within = physics.gap_px / 2 - np.maximum(
-            box.up_px - self.heights, self.heights + box.down_px
-        )
-        clearance = np.maximum(beside, within) / self.softness
+        beside = np.maximum(near_edge - box.front_px, -box.back_px - far_edge) - step_px / 2
+        within = np.minimum(above - box.up_px, below - box.down_px)
+        contact = np.minimum(self.contact(beside), self.contact(within))
+        return contact, contact * (1 + np.maximum(-within, 0) / self.physics.gap_px)
+
+    def contact(self, clearance_px: Floats) -> Floats:
+        clearance = clearance_px / self.softness
         contact = (1 - DOUBT) * _step_down(clearance) + DOUBT * _step_down(clearance / DOUBT_REACH)
         # Numbers too small for float32 to hold in full are slow to compute with.
-        contact[contact < 1e-20] = 0
-        depth = np.maximum(-within, 0) / physics.gap_px
-        reward = -contact * (1 + depth) - PULL * (self.heights / physics.gap_px) ** 2
+        return np.where(contact < 1e-20, 0, contact)
+
+    def returns(self, contact: Floats, cost: Floats, off_aim: Floats) -> tuple[Values, Values]:
+        reward = -cost - PULL * (off_aim / self.physics.gap_px) ** 2
         return reward.astype(np.float32), (DISCOUNT * (1 - contact)).astype(np.float32)
 
 
-def _step_down(x: NDArray[np.float64]) -> NDArray[np.float64]:
+def _step_down(x: Floats) -> Floats:
     """The logistic curve from 1 to 0, in a form that cannot overflow."""
     return np.exp(-np.logaddexp(0, x))
 

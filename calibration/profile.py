@@ -107,6 +107,10 @@ class Physics(Section):
         places = _resumptions(self.flight_px, self.boost_px)
         return places[min(max(frames, 0), len(places) - 1)]
 
+    def rise(self, frames: int) -> float:
+        """How far a flap lifts a bird that is this many frames along the curve."""
+        return self.drop(self.resume(frames)) - min(self.flight_px)
+
     @property
     def leap(self) -> tuple[float, ...]:
         """The curve of a flap from rest."""

@@ -139,9 +139,7 @@ def test_a_life_lost_out_of_sight_is_not_learned_as_a_death(profile):
 
 def test_episodes_end_the_run_without_starting_another_life(profile):
     bench = Workbench(Setup(Rules(reach_up=45)))
-    outcome = play(
-        bench.rig(), profile, QAgent(Model.solved(profile).table, profile.layout), episodes=3
-    )
+    outcome = play(bench.rig(), profile, QAgent(Model.solved(profile).table, profile), episodes=3)
     bench.sleep(1)
     assert (len(outcome.tally.scores), outcome.tally.deaths) == (3, 3)
     assert not bench.truths[-1].alive

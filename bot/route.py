@@ -1,0 +1,137 @@
+"""Solves the very pipes in view, for a course that the table has no cells for.
+
+The table knows one size of gap, one speed and one spacing. A route is solved in the same way, in
+the field's own heights, and ends in the table's values for whatever comes after it.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.dynamics import Dynamics, Outlook
+from bot.table import FLAP, UNSEEN, Table, Values
+from calibration.profile import Profile
+from vision.scene import Gap
+
+# Whether the ceiling kills is not known, so it is touched only to escape a likely death.
+CEILING_COST = 0.3
+SHORTEST_S, LONGEST_S = 0.7, 2.5
+# A route is solved again when this share of it has been flown.
+STALE = 0.4
+# A route skips frames to stay within the first, and is solved by the second at a time, so that
+# no frame is missed for it.
+MOST_CELLS, CELLS_A_FRAME = 2_500_000, 250_000
+
+
+class Course(NamedTuple):
+    """What lies ahead of the bird at the moment when a press sent at `tick` would act."""
+
+    tick: int
+    x: float
+    # Pixels a tick.
+    scroll: float
+    gaps: list[Gap]
+
+
+class Route(NamedTuple):
+    course: Course
+    # Whether to flap, on the axes step, flap phase and height.
+    flaps: list[NDArray[np.bool_]]
+
+
+class Router:
+    def __init__(self, table: Table, profile: Profile) -> None:
+        self._table, self._grid, grid = table, table.grid, table.grid
+        physics, top, floor = grid.physics, profile.layout.field_px.top, profile.layout.floor_px
+        self._ys = ys = np.arange(top, floor + physics.hitbox.down_px, grid.height_bin)
+        cells = LONGEST_S / physics.frame_s * physics.flight_frames * len(ys)
+        self._stride = stride = math.ceil(math.sqrt(cells / MOST_CELLS))
+        self._dynamics = Dynamics(grid, len(ys), stride, profile.controls.hold_s)
+        # The floor is a pipe that is always there.
+        self._floor = grid.meeting(-np.inf, np.inf, 0, np.inf, floor - ys)
+        rises = np.array([physics.rise(phase * stride) for phase in range(self._dynamics.phases)])
+        headroom = ys - rises[:, None] - physics.hitbox.up_px - top
+        self._ceiling_cost = (CEILING_COST * grid.contact(headroom)).astype(np.float32)
+        self._beyond = self._unseen_pipe()
+        self._route: Route | None = None
+        self._solving: Iterator[Route | None] | None = None
+
+    def forget(self) -> None:
+        self._route = self._solving = None
+
+    def follow(self, course: Course) -> None:
+        """Keep the route in step with the course. This can wait until the press is sent."""
+        if not self._solving and not (self._route and self._holds(self._route, course)):
+            self._solving = self._solve(course)
+        if self._solving and (route := next(self._solving)):
+            self._route, self._solving = route, None
+
+    def flaps(self, tick: int, y: float, frames_since_flap: int) -> bool | None:
+        """None if there is no route for this tick."""
+        route, grid = self._route, self._grid
+        step = round((tick - route.course.tick) / self._stride) if route else 0
+        if not route or step >= len(route.flaps):
+            return None
+        if frames_since_flap % self._stride:
+            return False
+        flaps = route.flaps[step]
+        row = min(max(round((y - self._ys[0]) / grid.height_bin), 0), len(self._ys) - 1)
+        return bool(flaps[min(frames_since_flap // self._stride, len(flaps) - 1), row])
+
+    def _holds(self, route: Route, course: Course) -> bool:
+        grid, planned = self._grid, route.course
+        ticks, gaps = course.tick - planned.tick, {gap.number: gap for gap in planned.gaps}
+        if ticks > STALE * len(route.flaps) * self._stride:
+            return False
+        # A gap that has gone before its time was none.
+        ahead = course.x + ticks * planned.scroll
+        if sum(gap.right > ahead for gap in planned.gaps) > len(course.gaps):
+            return False
+        return all(
+            (old := gaps.get(gap.number))
+            and abs(old.left - ticks * planned.scroll - gap.left) < max(2, planned.scroll)
+            and max(abs(old.top - gap.top), abs(old.bottom - gap.bottom)) < grid.height_bin
+            for gap in course.gaps
+        )
+
+    def _solve(self, course: Course) -> Iterator[Route | None]:
+        """Yields None at each pause, and at last the route."""
+        grid, ys = self._grid, self._ys
+        step_px, step_s = self._stride * course.scroll, self._stride * grid.physics.frame_s
+        travel = course.gaps[-1].right - course.x - grid.passed_distance if course.gaps else 0
+        steps = math.ceil(min(max(travel / step_px, SHORTEST_S / step_s), LONGEST_S / step_s))
+        xs = course.x + step_px * np.arange(1, steps + 1)[:, None]
+        contact, cost = (np.tile(part, (steps, 1)) for part in self._floor)
+        aim = np.full(xs.shape, grid.physics.gap_middle_px)
+        for gap in reversed(course.gaps):
+            touch, price = grid.meeting(
+                gap.left - xs, gap.right - xs, step_px, ys - gap.top, gap.bottom - ys
+            )
+            contact, cost = np.maximum(contact, touch), np.maximum(cost, price)
+            aim[gap.right - xs > grid.passed_distance] = gap.middle
+        rewards, discounts = grid.returns(contact, cost, ys - aim)
+        cut_short = steps * step_px < travel
+        outlook = Outlook.of(*(values * (not cut_short) for values in self._beyond))
+        flaps: list[NDArray[np.bool_]] = []
+        share = math.ceil(CELLS_A_FRAME / outlook.glide.size)
+        for reward, discount in zip(rewards[::-1], discounts[::-1], strict=True):
+            if len(flaps) % share == share - 1:
+                yield None
+            outlook = self._dynamics.back(outlook, reward, discount)
+            outlook.flap[0] -= self._ceiling_cost
+            flaps.append(outlook.flap[0] > outlook.glide[0])
+        yield Route(course, flaps[::-1])
+
+    def _unseen_pipe(self) -> tuple[Values, Values]:
+        """The best value and a flap's, before a gap that may lie anywhere in the usual band."""
+        grid, q = self._table
+        middles = grid.physics.gap_middle_px + grid.physics.gap_spread_px * np.linspace(
+            -0.5, 0.5, 9
+        )
+        rows = np.rint((self._ys - middles[:, None] - grid.heights[0]) / grid.height_bin)
+        phases = np.arange(self._dynamics.phases) * self._stride // grid.stride
+        values = q[-1, UNSEEN].take(phases, 0, mode="clip").take(rows.astype(int), 1, mode="clip")
+        return values.max(axis=-1).mean(axis=1)[None], values[..., FLAP].mean(axis=1)[None]
