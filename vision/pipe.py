@@ -11,7 +11,7 @@ import numpy as np
 
 from vision.outline import find_breaks, sided_rows, without_cloud
 from vision.picture import Image, column_sums, differs, runs, vertical_edges
-from vision.posts import POST_HEIGHT, Posts
+from vision.posts import POST_HEIGHT, SHORT_POST, Posts
 from vision.scene import Gap
 
 # Shares of the field's height.
@@ -143,7 +143,9 @@ class Pipe:
     def _find_opening(self, outline: Image, smallest_gap: float) -> Opening | None:
         rows = len(outline)
         heights = column_sums(outline)
-        shaft = np.flatnonzero(heights >= POST_HEIGHT * rows)
+        # Half a pair can be short, but is told from scenery only by a width that is known.
+        short = self._width and heights.max() < 1.5 * POST_HEIGHT * rows
+        shaft = np.flatnonzero(heights >= (1.3 * SHORT_POST if short else POST_HEIGHT) * rows)
         self._posts[:] = 0
         if not len(shaft):
             return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from vision.picture import Image
 from vision.pipe import CAP_OVERHANG, Pipe
-from vision.posts import POST_HEIGHT, Posts, find_posts, measure_shift
+from vision.posts import POST_HEIGHT, SHORT_POST, Posts, find_posts, measure_shift, new_posts
 from vision.scene import Gap
 
 # Until the scroll is measured, in field heights a second.
@@ -68,7 +68,11 @@ class PipeTracker:
         free = self._standing < 0.7 * np.maximum(now.posts, before.posts)
         self._standing += (now.posts - self._standing) * min(elapsed_s / STANDING_S, 0.1)
         moving = now.posts * free
-        shift = measure_shift(before.posts * free, moving, most)
+        shift = measure_shift(before.posts * free, moving, most, POST_HEIGHT)
+        if not shift and self._speed:
+            shift = measure_shift(before.posts * free, moving, most, SHORT_POST)
+            # Scenery is slower.
+            shift *= shift > 0.6 * self._speed * min(elapsed_s, 0.02 if self._pipes else 1)
         # After a restart, a new pipe can pass for an old one, but the one by the bird has gone.
         nearest = next((p for p in self._pipes if p.is_certain and p.start > shift), None)
         # A scaled picture moves some edges a pixel more than others.
@@ -108,7 +112,7 @@ class PipeTracker:
                 anew = [Pipe(pipe.number, pipe.start + first, rows, self._width)]
                 self._pipes[index:] = anew if first else self._pipes[index + 1 :]
                 break
-        for post in np.flatnonzero(now.posts - before.posts >= POST_HEIGHT).tolist():
+        for post in new_posts(before.posts, now.posts, self._width):
             self._entrance = max(self._entrance, post + 2)
             free_from = max(self._pipes[-1].end + 2 if self._pipes else 0, self._clear_from)
             if post - CAP_OVERHANG * rows > free_from:

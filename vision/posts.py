@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from vision.picture import Image, column_sums, vertical_edges
 
 SAMPLED_ROWS = 64
-# A share of the field's height.
-POST_HEIGHT = 0.145
+# Shares of the field's height. Scenery is full of short posts, so they count only once the pipes
+# have been measured, and only where they move and stand as half a pair of pipes would.
+POST_HEIGHT, SHORT_POST = 0.145, 0.07
 
 Posts = NDArray[np.float32]
 
@@ -19,9 +20,9 @@ def find_posts(image: Image) -> Posts:
     return np.asarray(column_sums(tall) / len(edges), np.float32)
 
 
-def measure_shift(before: Posts, now: Posts, most: int) -> int:
-    """How far the posts moved left; 0 if they stood still, vanished or jumped."""
-    appeared = (now - before >= POST_HEIGHT).nonzero()[0].tolist()
+def measure_shift(before: Posts, now: Posts, most: int, height: float) -> int:
+    """How far posts of this height moved left; 0 if they stood still, vanished or jumped."""
+    appeared = (now - before >= height).nonzero()[0].tolist()
     if not appeared:
         return 0
     origins = np.zeros(len(now) + most - 1, np.float32)
@@ -30,6 +31,17 @@ def measure_shift(before: Posts, now: Posts, most: int) -> int:
     # Posts that have just entered the field have no origin.
     inside = [x + shift for x in appeared if x + shift < len(now) - 1]
     # A scaled or smoothed picture moves some edges a pixel more than others.
-    was_post = (before >= POST_HEIGHT).tobytes()
+    was_post = (before >= height).tobytes()
     explained = sum(any(was_post[x - 1 : x + 2]) for x in inside)
     return shift if inside and explained >= len(inside) / 2 else 0
+
+
+def new_posts(before: Posts, now: Posts, pipe_width: float | None) -> list[int]:
+    """Columns to which a post has moved that may be the left side of a pipe."""
+    gained = now - before
+    found = gained >= POST_HEIGHT
+    if pipe_width:
+        short = gained >= SHORT_POST
+        for x in np.flatnonzero(short).tolist():
+            found[x] |= short[x + round(0.7 * pipe_width) : x + round(pipe_width) + 2].any()
+    return [int(x) for x in np.flatnonzero(found)]
