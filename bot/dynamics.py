@@ -14,6 +14,8 @@ LEAST_LATE_SHARE = 0.02
 STALL_SHARE, STALL_S = 0.03, 0.025
 # Between flights that are equally safe, the one with fewer presses wins.
 EFFORT = 3e-7
+# A press this soon after another is more easily lost, and a bird held level by them looks dead.
+HASTE, HASTE_S = 1e-4, 0.1
 
 
 class Outlook(NamedTuple):
@@ -50,6 +52,8 @@ class Dynamics:
         self._late = min(max(physics.late_share, LEAST_LATE_SHARE), 0.9) / stride
         # The chance that a stall lasts one step more.
         self._lasting = math.exp(-stride * physics.frame_s / STALL_S)
+        hasty = np.arange(phases)[:, None] * stride * physics.frame_s < HASTE_S
+        self._effort = np.where(hasty, HASTE, EFFORT).astype(np.float32)
         # A press cannot be sent while the last one is held.
         busy_frames = max(hold_s, physics.cooldown_s) / physics.frame_s - 0.01
         self._held_phases = min(math.ceil(busy_frames / stride), phases - 1)
@@ -62,7 +66,7 @@ class Dynamics:
         flap_late = _gathered(reward + discount * later.flap_now, self._glide_cells)
         stalled = _gathered(reward + discount * later.flap_stalled, self._glide_cells)
         flap_now = _gathered(_misjudged(arrived[:, self._landings]), self._flap_cells)
-        flap = (1 - late - stalls) * flap_now + late * flap_late + stalls * stalled - EFFORT
+        flap = (1 - late - stalls) * flap_now + late * flap_late + stalls * stalled - self._effort
         flap[:, : self._held_phases] = glide[:, : self._held_phases]
         return Outlook(glide, flap, flap_now, (1 - lasting) * flap_now + lasting * stalled)
 

@@ -52,6 +52,8 @@ class QAgent:
             return Decision()
         grid = self._table.grid
         future_y, frames = self._flight.predict(grid.physics.delay_frames - 1)
+        if frames * grid.physics.frame_s < grid.physics.cooldown_s - grid.physics.frame_s / 2:
+            return Decision(y=y)
         if (flap := self._router.flaps(scene.tick, future_y, frames)) is not None:
             return Decision(flap, y)
         if frames % grid.stride:
@@ -70,7 +72,7 @@ class QAgent:
     def _course(self, scene: Scene) -> Course:
         grid = self._table.grid
         scroll = scene.scroll or grid.physics.scroll_per_frame
-        x = self._layout.bird_x_px + (grid.physics.delay_frames - 1) * scroll
+        x = self._layout.bird_x_px + scene.column_offset + (grid.physics.delay_frames - 1) * scroll
         behind = x + grid.passed_distance + grid.stride * scroll / 2
         return Course(scene.tick, x, scroll, [gap for gap in scene.gaps if gap.right > behind][:2])
 

@@ -89,8 +89,8 @@ class Attempt:
         if before is None:
             return np.zeros(GLANCE[0], bool)
         changed = differs(before, self._glance)
-        came = unscrolled(before, self._glance, SCROLL_CELLS)
-        went = unscrolled(self._glance, before, SCROLL_CELLS)
+        came = unscrolled(before, self._glance, SCROLL_CELLS, SCROLL_CELLS)
+        went = unscrolled(self._glance, before, SCROLL_CELLS, SCROLL_CELLS)
         # Pipes come in at the right and leave at the left, and birds bob on the spot.
         came[:, -SCROLL_CELLS:] = went[:, :SCROLL_CELLS] = 0
         unexplained = came | went

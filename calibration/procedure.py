@@ -27,6 +27,7 @@ PIPES_WANTED, FLAPS_WANTED = 4, 10
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
 RESTART_TRIALS = 2
+LEAST_ASPECT = 1.3
 RETRY_WITHIN_S = 55.0
 LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
 NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself with --region"
@@ -179,7 +180,9 @@ def _physics(
     trial: TrialFlights, look: Look, flaps: FlapFit, pipes: PipeFit
 ) -> tuple[Physics, dict[str, float]]:
     frame = fit_frame_period([scene.time_s for scene in trial.trace.scenes])
-    across, down = round(look.bird_width / 2, 1), round(look.bird_height / 2, 1)
+    # A long bird that is always tilted looks square, while its hitbox stays long.
+    length = max(look.bird_width, LEAST_ASPECT * look.bird_height)
+    across, down = round(length / 2, 1), round(look.bird_height / 2, 1)
     physics = Physics(
         frame_s=round(frame.value, 6),
         delay_s=round(flaps.delay_s.value, 4),

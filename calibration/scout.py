@@ -1,5 +1,6 @@
 """Follows whatever may be the bird in a game not yet measured, and notes what makes it rise."""
 
+import statistics
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -243,7 +244,9 @@ class Scout:
 
 
 def with_measured_bird(look: Look, trace: Trace) -> Look:
-    seen = [scene.bird for scene in trace.scenes if scene.bird]
+    offset = statistics.mode(scene.column_offset for scene in trace.scenes)
+    look = replace(look, bird_x=look.bird_x + offset)
+    seen = [scene.bird for scene in trace.scenes if scene.bird and scene.column_offset == offset]
     # Of a bird at rest, only the wing may show.
     birds = [bird for before, bird in pairwise(seen) if bird.y != before.y] or seen
     usual = np.median([bird.height for bird in birds])

@@ -76,6 +76,8 @@ class Life:
         # The tick at which each pipe was passed, under its number.
         self.passed: dict[int, int] = {}
         self._ahead: set[int] = set()
+        # Above this, the bird cannot be lying on the ground.
+        self._airborne_y: float = look.field.point(0, LOW)[1]
         self._flapped = self._sank = self._moved = self.unhalted = start
         self._scrolled_s = -math.inf
         self._picture_s = start.time_s
@@ -138,7 +140,7 @@ class Life:
         field = self._look.field
         if self._moved.y < field.top + 2 * height:
             patience_s = BIRD_ALOFT_S
-        elif self._in_sight and self._moved.y < field.point(0, LOW)[1]:
+        elif self._in_sight and self._moved.y < self._airborne_y:
             patience_s = BIRD_ALOFT_S if scrolling else BIRD_FLOATING_S
         else:
             patience_s = BIRD_RESTING_IN_SCROLL_S if scrolling else BIRD_RESTING_S
@@ -172,6 +174,8 @@ class Life:
         for gap in gaps:
             if (gap.left + gap.right) / 2 > self._look.bird_x + 0.5:
                 self._ahead.add(gap.number)
+                if gap.paired:
+                    self._airborne_y = max(self._airborne_y, gap.bottom - self._look.bird_height)
             elif gap.number in self._ahead:
                 self._ahead.remove(gap.number)
                 # Flying over a pipe does not count.

@@ -30,11 +30,11 @@ FINEST, SPECK = 0.018, np.float32(0.06)
 FADE = np.float32(0.97)
 
 
-def unscrolled(before: Image, now: Image, reach: int) -> Image:
-    """Sideways motion can only bring a pixel a value that was already nearby in its row."""
-    row = np.ones((1, 2 * reach + 1), np.uint8)
-    brighter = cv2.subtract(now, cv2.dilate(before, row))
-    darker = cv2.subtract(cv2.erode(before, row), now)
+def unscrolled(before: Image, now: Image, left: int, right: int) -> Image:
+    """Sideways motion can only bring a pixel a value that was this near it in its row."""
+    row = np.ones((1, left + 1 + right), np.uint8)
+    brighter = cv2.subtract(now, cv2.dilate(before, row, anchor=(left, 0)))
+    darker = cv2.subtract(cv2.erode(before, row, anchor=(left, 0)), now)
     return visible(cv2.max(brighter, darker), 2 * CONTRAST)
 
 
@@ -71,7 +71,8 @@ class ColumnSurvey:
         self._before, self._due_s = now, time_s + INTERVAL_S
         if before is None:
             return
-        unexplained = unscrolled(before, now, self._reach)
+        # Things scroll in from the right, so a margin to the bird's left explains nothing.
+        unexplained = unscrolled(before, now, self._reach // 8, self._reach)
         # Whatever enters the picture is new to its row too.
         unexplained[:, -self._reach - 1 :] = 0
         counts = column_sums(unexplained)

@@ -84,3 +84,5 @@ class Scene:
     ending: Ending | None = None
     # Pixels a tick, lately; None until the scroll has been measured.
     scroll: float | None = None
+    # How far right of its measured column the bird has lately flown.
+    column_offset: float = 0.0

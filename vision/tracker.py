@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from vision.bird import BirdFinder
 from vision.camera import Frame
+from vision.column import ColumnWatch
 from vision.lives import Lives
 from vision.pace import Pace
 from vision.picture import working_copy
@@ -35,8 +36,12 @@ class Tracker:
 
     def resize_bird(self, look: Look) -> None:
         """Look for a bird of another place and size, and keep count of the ticks."""
-        field, step = look.field, self._step
-        x, width = (look.bird_x - field.left) / step, look.bird_width / step
+        self._look, self._column = look, ColumnWatch(look)
+        self._watch_column()
+
+    def _watch_column(self) -> None:
+        look, field, step = self._look, self._look.field, self._step
+        x, width = (look.bird_x + self._column.offset - field.left) / step, look.bird_width / step
         self._birds = BirdFinder(
             field.working_shape, x, width, look.bird_height / step, look.frame_s
         )
@@ -77,6 +82,7 @@ class Tracker:
             lives.score,
             ending=ending,
             scroll=self._pace.scroll,
+            column_offset=self._column.offset,
         )
         return self._scene
 
@@ -85,6 +91,9 @@ class Tracker:
             self._birds.study()
             self._pipes.study()
             self._pace.study()
+            bird = self._scene.bird
+            if bird and self._scene.phase is Phase.PLAYING and self._column.see(bird):
+                self._watch_column()
 
     def _x(self, working_x: float) -> float:
         # A boundary between two picked pixels lies anywhere among the skipped ones.
