@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.table import Grid, Values
+from calibration.profile import opening_climb
 
 # Even timing that has never slipped is planned for as if it might.
 LEAST_LATE_SHARE = 0.02
@@ -14,8 +15,9 @@ LEAST_LATE_SHARE = 0.02
 STALL_SHARE, STALL_S = 0.03, 0.025
 # Between flights that are equally safe, the one with fewer presses wins.
 EFFORT = 3e-7
-# A press this soon after another is more easily lost, and a bird held level by them looks dead.
-HASTE, HASTE_S = 1e-4, 0.1
+# A press before the last one's climb has shown is more easily lost, and a bird held level by such
+# presses looks dead.
+HASTE = 1e-4
 
 
 class Outlook(NamedTuple):
@@ -52,7 +54,7 @@ class Dynamics:
         self._late = min(max(physics.late_share, LEAST_LATE_SHARE), 0.9) / stride
         # The chance that a stall lasts one step more.
         self._lasting = math.exp(-stride * physics.frame_s / STALL_S)
-        hasty = np.arange(phases)[:, None] * stride * physics.frame_s < HASTE_S
+        hasty = np.arange(phases)[:, None] * stride < len(opening_climb(physics.flight_px))
         self._effort = np.where(hasty, HASTE, EFFORT).astype(np.float32)
         # A press cannot be sent while the last one is held.
         busy_frames = max(hold_s, physics.cooldown_s) / physics.frame_s - 0.01

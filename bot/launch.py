@@ -77,13 +77,17 @@ class LaunchedGame:
             time.sleep(POLL_S)
         return target
 
+    @property
+    def is_overdue(self) -> bool:
+        return time.perf_counter() - self._started_s > OPEN_LIMIT_S
+
     def require_hope(self) -> None:
         """Raise if the window that is awaited will not come."""
         status = self.process.poll()
         # A launcher may exit and leave the game running, or hand it to a program that is.
         if status is not None and (status or not (self._title or self._has_survivors())):
             problem = f"exited with status {status} before it showed a window"
-        elif time.perf_counter() - self._started_s > OPEN_LIMIT_S:
+        elif self.is_overdue:
             problem = f"showed no window in {OPEN_LIMIT_S:.0f} s"
         else:
             return
@@ -154,5 +158,10 @@ class RelaunchingScreen(LiveScreen):
             self.window = target.window
             super().bring_to_front()
             self.closed = None
+        elif target and self._game.is_overdue:
+            raise UserError(
+                "The game came back at {}x{}, not {}x{}. Give it a fixed size, or run again to "
+                "measure it at the new one.".format(*target.size, *self._target.size)
+            )
         else:
             self._game.require_hope()

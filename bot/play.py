@@ -2,7 +2,8 @@
 
 import math
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -52,6 +53,17 @@ class Outcome:
             now_s - self.started_s - self.paused_s < duration_s and self.tally.finished < episodes
         )
 
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """A stop or a failure ends the run, but not its scores."""
+        self.failure = None
+        try:
+            yield
+        except Stopped:
+            pass
+        except UserError as failure:
+            self.failure = failure
+
 
 def play(
     rig: Rig,
@@ -71,8 +83,7 @@ def play(
     controls, tracker = profile.controls, Tracker(profile.look)
     rig.camera.watched = profile.layout.field_px
     reviver, outcome = _Reviver(rig, profile), resumed or Outcome(rig.now(), rig.now())
-    outcome.failure = None
-    try:
+    with rig, outcome.kept():
         while outcome.goes_on(rig.now(), duration_s, episodes):
             frame = rig.next_frame()
             scene = tracker.see(frame)
@@ -96,12 +107,6 @@ def play(
                 agent.adopt(table)
             for watcher in watchers:
                 watcher(frame, scene, sent)
-    except Stopped:
-        pass
-    except UserError as failure:
-        outcome.failure = failure
-    finally:
-        rig.release()
     return outcome
 
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from bot.play import Outcome, Watcher
 from calibration.onlooker import Onlooker
-from calibration.rig import Rig, Stopped
+from calibration.rig import Rig
 from vision.camera import Frame
-from vision.errors import UserError
 from vision.scene import Look, Phase, Scene
 from vision.tracker import Tracker
 
@@ -22,7 +21,7 @@ def spectate(
     outcome, onlooker = Outcome(rig.now(), rig.now()), Onlooker(bounds)
     tracker = Tracker(look) if look else None
     waiting: deque[Frame] = deque(maxlen=BACKLOG_BYTES // (4 * bounds.width * bounds.height))
-    try:
+    with outcome.kept():
         while outcome.goes_on(rig.now(), duration_s, episodes):
             frame = rig.next_frame()
             scene = Scene(frame.time_s, 0, Phase.WAITING, None, (), 0)
@@ -36,8 +35,4 @@ def spectate(
             outcome.ended_s = frame.time_s
             for watcher in watchers:
                 watcher(frame, scene, None)
-    except Stopped:
-        pass
-    except UserError as failure:
-        outcome.failure = failure
     return outcome

@@ -30,6 +30,9 @@ class TrialFlights:
     ) -> None:
         self._rig, self._finding, self._report = rig, finding, report
         self._look = look = finding.look
+        self._rise = -min(finding.fit.flight)
+        # From a press until its climb can be recognised.
+        self._showing_s = finding.fit.delay_s.value + len(look.climb) * look.frame_s
         self._tracker = Tracker(look)
         self.survey = FieldSurvey(look.field)
         self.trace = Trace()
@@ -72,51 +75,58 @@ class TrialFlights:
 
     def fly(self, longest_s: float, up_to: float | None = None) -> None:
         """Aim at the gaps, or climb to within a flap of `up_to`. Stops early if the life ends."""
-        fit, look = self._finding.fit, self._look
-        lead_frames, rise = fit.delay_s.value / look.frame_s, -min(fit.flight)
-        showing_s = fit.delay_s.value + len(look.climb) * look.frame_s
         until_s = self._rig.now() + longest_s
         while self._rig.now() < until_s and (scene := self.advance()).phase is Phase.PLAYING:
             if not scene.fresh or not scene.bird:
                 continue
-            ahead = [gap for gap in scene.gaps if gap.right > look.bird_x - look.bird_width / 2]
-            # Scenery can pass for half a pair, until the pipes have been measured.
-            ahead = [
-                gap for gap in ahead if gap.paired or gap.right - gap.left > self._pipe_width * 0.8
-            ]
-            self._pipe_width = next((g.right - g.left for g in ahead if g.paired), self._pipe_width)
+            self._aim_at_next_gap(scene)
             if up_to is not None:
                 self._aim = up_to
-                if scene.bird.y < max(up_to, look.field.top + rise) + rise:
+                if scene.bird.y < max(up_to, self._look.field.top + self._rise) + self._rise:
                     return
-            elif ahead:
-                self._aim = ahead[0].middle
-            if self._speed < self._speed_at_press + 0.4 * look.climb[-1] / len(look.climb):
-                if self._unanswered and scene.time_s - self._pressed_s < 2 * showing_s:
-                    # Only an answered press proves that the picture at it was one of play.
-                    self._restarter.in_play = self._pressed_at
-                self._unanswered = 0
-            # A flap from this line centres the arc on the aim, and keeps it off the ceiling.
-            line = max(self._aim + rise / 2, look.field.top + 1.2 * rise + look.bird_height)
-            low = scene.bird.y + lead_frames * self._speed > line
-            # Flaps that add up would send a bird that is already fast far past the line.
-            coasting = (
-                self._speed < 0 and scene.bird.y + COAST_S / look.frame_s * self._speed < line
-            )
             since_s = scene.time_s - self._pressed_s
-            if low and not coasting and since_s > showing_s:
+            self._notice_answer(since_s)
+            if self._is_low(scene.bird.y) and since_s > self._showing_s:
                 self._flap()
-            elif DOUBLE_S < since_s < DOUBLE_S + 2 * look.frame_s and self._may_double(scene, rise):
+            elif 0 < since_s - DOUBLE_S < 2 * self._look.frame_s and self._may_double(scene):
                 self._doubles, self._doubled_s = self._doubles + 1, scene.time_s
                 self._flap()
                 self._unanswered = 0
 
-    def _may_double(self, scene: Scene, rise: float) -> bool:
+    def _aim_at_next_gap(self, scene: Scene) -> None:
+        behind = self._look.bird_x - self._look.bird_width / 2
+        # Scenery can pass for half a pair, until the pipes have been measured.
+        ahead = [
+            gap
+            for gap in scene.gaps
+            if gap.right > behind and (gap.paired or gap.right - gap.left > self._pipe_width * 0.8)
+        ]
+        self._pipe_width = next((g.right - g.left for g in ahead if g.paired), self._pipe_width)
+        if ahead:
+            self._aim = ahead[0].middle
+
+    def _notice_answer(self, since_press_s: float) -> None:
+        climb = self._look.climb
+        if self._speed < self._speed_at_press + 0.4 * climb[-1] / len(climb):
+            if self._unanswered and since_press_s < 2 * self._showing_s:
+                # Only an answered press proves that the picture at it was one of play.
+                self._restarter.in_play = self._pressed_at
+            self._unanswered = 0
+
+    def _is_low(self, y: float) -> bool:
+        look, speed_px_s = self._look, self._speed / self._look.frame_s
+        # A flap from this line centres the arc on the aim, and keeps it off the ceiling.
+        line = max(self._aim + self._rise / 2, look.field.top + 1.2 * self._rise + look.bird_height)
+        # Flaps that add up would send a bird that is already fast far past the line.
+        coasting = speed_px_s < 0 and y + COAST_S * speed_px_s < line
+        return y + self._finding.fit.delay_s.value * speed_px_s > line and not coasting
+
+    def _may_double(self, scene: Scene) -> bool:
         """A flap on the heels of another shows cooldowns and flaps that add up, but needs room."""
         assert scene.bird is not None
         field = self._look.field
         clear = all(gap.left > (scene.bird.x + field.right) / 2 for gap in scene.gaps)
-        room = scene.bird.y - field.top > 3 * rise + scene.bird.height
+        room = scene.bird.y - field.top > 3 * self._rise + scene.bird.height
         return clear and room and self._doubles < DOUBLES and scene.time_s > self._doubled_s + 0.5
 
     def _flap(self) -> None:

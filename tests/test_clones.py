@@ -56,6 +56,44 @@ def test_flights_and_courses_are_flown_without_training(changes):
     assert run.outcome.tally.scores == run.scores >= [6]
 
 
+@pytest.mark.parametrize(
+    "seed",
+    [227, 5093, 5097, 5133],
+    ids=["pipes behind a card", "slow bird by a decoy", "small eased flap", "bird by a margin"],
+)
+def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):
+    bench = variety.draw(seed)
+    layout, truth = calibrate_on(bench).layout, bench.truths[-1]
+    assert layout.bird_x_px == pytest.approx(truth.bird_x, abs=4)
+    assert bench.cabinet.misclicks == 0
+
+
+def test_clouds_and_soil_at_pipe_speed_are_no_part_of_any_pipe():
+    rules = replace(ROOMY, spacing=170, missing_half=0.3, ground=Ground.PAINT)
+    bench = bench_for(rules, style=Style((THEMES["dusk"],), parallax=(1, 0.25, 0.5)))
+    profile, errors = calibrate_on(bench), {}
+
+    def compare(frame, scene, sent):
+        for pipe in bench.world.pipes:
+            if scene.fresh and 100 < pipe.left < 110:
+                (gap,) = [gap for gap in scene.gaps if abs(gap.left - pipe.left) < 9]
+                bottom = pipe.gap_top + pipe.gap if pipe.lower else profile.layout.floor_px
+                errors[gap.number] = gap.top - pipe.gap_top * pipe.upper, gap.bottom - bottom
+
+    run = play_on(bench, profile, Model.solved(profile), 70, watchers=(compare,))
+    assert run.outcome.tally.scores == run.scores >= [40]
+    assert max(abs(error) for lips in errors.values() for error in lips) <= 3
+
+
+@pytest.mark.parametrize("moved_px", [-17, 17])
+def test_a_bird_that_starts_in_another_column_is_followed(profile, moved_px):
+    bench, scenes = Workbench(Setup(Rules(bird_x=Rules.bird_x + moved_px))), []
+    watchers = (lambda frame, scene, sent: scenes.append(scene),)
+    run = play_on(bench, profile, Model.solved(profile), 20, watchers=watchers)
+    assert scenes[-1].column_offset == pytest.approx(moved_px, abs=2)
+    assert run.deaths == 0
+
+
 def test_an_additive_flap_is_measured():
     profile, run = played(bench_for(replace(ROOMY, flight=Flight.ADDITIVE, flap=-11, gap=150)))
     assert profile.physics.boost_px == pytest.approx(11, abs=1)

@@ -35,6 +35,11 @@ def test_a_death_with_the_pipes_still_scrolling_is_dated_back(after):
     assert ending.latest_tick == 57
 
 
+@pytest.mark.parametrize(("gap", "deaths"), [((260, 360), 0), ((130, 230), 1)])
+def test_a_bird_held_level_is_on_the_ground_only_below_every_gap(gap, deaths):
+    assert len(watch(ARC * 2 + FALL[:12] + [310] * 50, shift=4, gap=gap)[1]) == deaths
+
+
 def test_a_silent_return_to_the_menu_is_a_death():
     _, (ending,) = watch(ARC + FALL + BOB)
     assert (ending.died, ending.latest_tick) == (True, 38)

@@ -146,7 +146,8 @@ class Life:
             patience_s = BIRD_RESTING_IN_SCROLL_S if scrolling else BIRD_RESTING_S
         if time_s - self._moved.time_s > patience_s:
             return min(self._flapped, self._moved), self._moved
-        if not scrolling and time_s - self._sank.time_s > max(patience_s, BIRD_FLOATING_S):
+        floated_s = time_s - max(self._sank.time_s, self._scrolled_s)
+        if floated_s > max(patience_s, BIRD_FLOATING_S):
             return self._flapped, self._sank
         return None
 

@@ -80,6 +80,9 @@ class PipeTracker:
         fit = nearest.fit(shift, near_posts) if nearest else None
         if fit is not None and fit < LEAST_SUPPORT:
             shift = 0
+        unsure = not shift and self._is_obscured(before, now)
+        if unsure and self._speed:
+            shift = round(self._speed * elapsed_s)
         if shift:
             for pipe in self._pipes:
                 pipe.move(shift, moving, near_posts)
@@ -93,7 +96,15 @@ class PipeTracker:
             self._pipes, self._unstudied_travel = [], 0
         if shift or not expected or not self._pipes:
             self._latest = now
-        return shift if shift or expected else None
+        return shift if (shift or expected) and not unsure else None
+
+    def _is_obscured(self, before: View, now: View) -> bool:
+        """Whether there are only halves of pairs, and one has changed: score text can hide it."""
+        gaps = [gap for gap in self.gaps if gap.right > self._bird_left]
+        change = np.abs(now.posts - before.posts)
+        spans = (change[max(0, round(gap.left)) : max(0, round(gap.right))] for gap in gaps)
+        lone = self._speed is not None and not any(gap.paired for gap in gaps)
+        return lone and any(span.max(initial=0) > SHORT_POST / 2 for span in spans)
 
     def study(self) -> None:
         """Take up new pipes and refine the gaps. This can wait until the press is sent."""

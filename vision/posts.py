@@ -30,8 +30,8 @@ def measure_shift(before: Posts, now: Posts, most: int, height: float) -> int:
     shift = int(np.correlate(origins, now * now).argmax()) + 1
     # Posts that have just entered the field have no origin.
     inside = [x + shift for x in appeared if x + shift < len(now) - 1]
-    # A scaled or smoothed picture moves some edges a pixel more than others.
-    was_post = (before >= height).tobytes()
+    # A scaled picture moves some edges a pixel more than others, and text may have shortened them.
+    was_post = (before >= 0.7 * height).tobytes()
     explained = sum(any(was_post[x - 1 : x + 2]) for x in inside)
     return shift if inside and explained >= len(inside) / 2 else 0
 
