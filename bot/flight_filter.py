@@ -24,8 +24,8 @@ class Guess(NamedTuple):
     # The tick and the y at which the curve that the bird is on has its start.
     flap_tick: int
     flap_y: float
-    # The tick before the last flap showed. It is `flap_tick` unless flaps are additive.
-    acted_tick: int
+    # Presses sent up to this tick have shown, or were lost.
+    settled_tick: int
 
 
 class FlightFilter:
@@ -49,7 +49,8 @@ class FlightFilter:
         guesses = self._guesses
         if not guesses and scene.bird:
             ages = range(1, len(self.physics.flight_px) + 1)
-            guesses = [Guess(0, tick - age, scene.bird.y - drop(age), tick - age) for age in ages]
+            y, settled = scene.bird.y, tick + 2 - self.physics.delay_frames
+            guesses = [Guess(0, tick - age, y - drop(age), settled - age) for age in ages]
         elif guesses:
             for start in range(max(self._tick, tick - len(self.physics.flight_px)), tick):
                 best, chance = guesses[0], self._flap_chance(start + 1)
@@ -74,7 +75,16 @@ class FlightFilter:
         physics, frames = self.physics, tick - guess.flap_tick
         resumed = physics.resume(frames)
         y = guess.flap_y + physics.drop(frames) + physics.carry(frames) - physics.drop(resumed)
-        return Guess(guess.surprise, tick - resumed, y, tick)
+        # One flap answers one press, however close two of them fell.
+        answered = [sent for sent, due in self._pending(guess, tick) if due <= tick + 1]
+        return Guess(guess.surprise, tick - resumed, y, min(answered, default=guess.settled_tick))
+
+    def _pending(self, guess: Guess, tick: int) -> list[tuple[int, int]]:
+        """Presses that may yet act at this tick or later, and the tick at which each is due."""
+        lead = self.physics.delay_frames - 1
+        overdue = max(1, int(OVERDUE_S / self.physics.frame_s + 0.1))
+        since = max(guess.settled_tick + 1, tick - overdue - lead)
+        return [(sent, sent + lead) for sent in self._presses if sent >= since]
 
     def _slipped(self, guess: Guess, frames: int) -> Guess:
         """The same place at a slightly different speed: added speeds add up their errors too."""
@@ -104,10 +114,7 @@ class FlightFilter:
     def predict(self, frames: int) -> tuple[float, int]:
         """The bird's y and its frames since a flap, this far ahead, with presses in flight."""
         guess, until = self._guesses[0], self._tick + frames
-        shown_tick, overdue = guess.acted_tick, max(1, int(OVERDUE_S / self.physics.frame_s + 0.1))
-        for sent in self._presses:
-            due = sent + self.physics.delay_frames - 1
-            if due - 1 > shown_tick and due >= self._tick - overdue:
-                guess = self._flap(guess, max(due, self._tick))
+        for _, due in self._pending(guess, self._tick):
+            guess = self._flap(guess, max(due, self._tick))
         age = until - guess.flap_tick
         return guess.flap_y + self.physics.drop(age), max(0, age)

@@ -1,4 +1,4 @@
-"""The agent on made-up scenes of courses that its table was not solved for."""
+"""The agent, on made-up scenes."""
 
 import random
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from bot.flight_filter import FlightFilter
 from bot.q_agent import QAgent
 from bot.solver import solve
 from bot.table import FLAP
@@ -79,6 +80,18 @@ def test_the_table_decides_on_the_course_that_it_was_solved_for(fast):
     decisions = fly(QAgent(table, fast), course(30, (150, 150), (430, 430), margin=120))
     by_table = sum(decision.situation is not None for decision in decisions)
     assert by_table > 0.85 * len(decisions) / table.grid.stride
+
+
+def test_a_late_press_is_not_mistaken_for_the_one_after_it(profile):
+    changes = {"delay_s": 5 * profile.physics.frame_s, "flight_px": (-30, -28, -26)}
+    flight = FlightFilter(profile.physics.model_copy(update=changes))
+    # Presses at 10 and 12 are due to show at 15 and 17. The first shows at 16.
+    for tick in range(17):
+        y = 300 + 2 * tick - 32 * (tick == 16)
+        flight.see(Scene(tick / 30, tick, Phase.PLAYING, Bird(X, y, 44, 44), (), 0))
+        if tick in (10, 12):
+            flight.pressed(tick)
+    assert flight.predict(4) == (pytest.approx(300 - 24, abs=1), 4)
 
 
 def test_no_value_in_the_table_sends_a_flap_during_a_cooldown(fast):
