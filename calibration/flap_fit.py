@@ -19,6 +19,8 @@ KINK_S = 0.06
 # An eased climb shows only over this long.
 CLIMB_S = 0.4
 LONGEST_COOLDOWN_S, LONGEST_LULL_S = 0.5, 0.07
+# Pixels a frame by which rounded sightings of a steady fall wander from it.
+WANDER = 0.04
 
 # A press's index, the tick before its flap showed, and the ticks from one to the other.
 Pair = tuple[int, int, int]
@@ -49,7 +51,9 @@ class FlapFit:
         tolerance = 0.03 * -steps.cumsum().min()
         for cut in range(max(2, int(steps.cumsum().argmin())), len(steps) - 2):
             steady = steps[cut:].mean()
-            if np.abs(np.cumsum(steps[cut:] - steady)).max() <= tolerance:
+            if np.abs(np.cumsum(steps[cut:] - steady)).max() <= tolerance + WANDER * len(
+                steps[cut:]
+            ):
                 steps = np.append(steps[:cut], steady)
                 break
         return tuple(steps.cumsum().round(2).tolist())

@@ -11,8 +11,8 @@ from bundled_game.rules import Rules
 from bundled_game.themes import ThemeName
 from bundled_game.world import Stage
 from calibration.failure import CalibrationFailed
-from calibration.fitting import Press, Trace
-from calibration.flap_fit import fit_flaps
+from calibration.fitting import Estimate, Press, Trace
+from calibration.flap_fit import FlapFit, fit_flaps
 from calibration.inputs import Control
 from calibration.procedure import Hints, calibrate
 from calibration.rig import Rig
@@ -131,3 +131,10 @@ def test_a_covered_game_is_explained():
 def test_a_drop_that_a_pipe_cuts_short_is_not_taken_for_the_floor():
     bench = Workbench(Setup(Rules(scroll=7, gap=150, spacing=330)))
     assert calibrate_on(bench).layout.floor_px == 404
+
+
+def test_a_long_steady_fall_is_one_step_of_the_curve_despite_rounding():
+    drops = np.floor(-24.5 + 1.5 * np.arange(1, 85)) - 2 * (np.arange(1, 85) > 80)
+    steps = [Estimate(step, 0, 5) for step in np.diff(drops, prepend=0)]
+    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), 0, None).flight
+    assert flight == pytest.approx((-23, -22, -20.5), abs=0.1)

@@ -166,10 +166,12 @@ class Pipe:
         else:
             top, bottom = min(breaks, key=lambda b: max(b[0] - 0.4 * rows, 0.4 * rows - b[1]))
         self._whole = bool(inner and self._width and right - left > 0.75 * self._width)
-        # A lone tower in the scenery is told from half a pair by its width.
+        # A tower in the scenery is told from half a pair by its width, or by hanging from nothing.
+        anchored = outline[: round(2 * CAP_HEIGHT * rows), left : right + 1].any()
         if self._width and (self._looks[-1] < FEWEST_LOOKS or right - left < 0.75 * self._width):
-            anchored = outline[: round(2 * CAP_HEIGHT * rows), left : right + 1].any()
             return Opening(left, left + self._width, top, bottom) if inner and anchored else None
+        if self._width and bottom == rows and not anchored:
+            return None
         if inner:
             # Scenery whose pattern matches the scroll can cling to one half, but not to both.
             both = np.minimum(column_sums(outline[:top]), column_sums(outline[bottom:]))
