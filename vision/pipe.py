@@ -39,7 +39,8 @@ class Pipe:
         self.number, self._width = number, width
         self._overhang = round(CAP_OVERHANG * rows)
         self.start = post - self._overhang
-        span = self._overhang + round(width + 3 if width else WIDEST_PIPE * rows)
+        # It may have been begun a little early, on scenery, and must still take in its far side.
+        span = 2 * self._overhang + round(width + 3 if width else WIDEST_PIPE * rows)
         self._votes = np.zeros((rows, span), np.uint8)
         self._looks = np.zeros(span, np.uint8)
         self._posts = np.zeros(span, np.float32)
@@ -168,7 +169,8 @@ class Pipe:
         self._whole = bool(inner and self._width and right - left > 0.75 * self._width)
         # A tower in the scenery is told from half a pair by its width, or by hanging from nothing.
         anchored = outline[: round(2 * CAP_HEIGHT * rows), left : right + 1].any()
-        if self._width and (self._looks[-1] < FEWEST_LOOKS or right - left < 0.75 * self._width):
+        entering = self._looks[-1 - self._overhang] < FEWEST_LOOKS
+        if self._width and (entering or right - left < 0.75 * self._width):
             return Opening(left, left + self._width, top, bottom) if inner and anchored else None
         if self._width and bottom == rows and not anchored:
             return None
