@@ -56,8 +56,8 @@ class Scout:
         self._unjudged: deque[tuple[Control, float]] = deque()
         self._image: Image | None = None
         self._sightings: list[tuple[Image, float]] = []
-        # Whether the outline has been looked for, and whether it was found.
-        self._examined = self._outlined = False
+        # How often the outline has been looked for, and whether it was found.
+        self._examinations, self._outlined = 0, False
         self._now_s = self._reviewed_s = self._answered_s = self._measured_s = -np.inf
         self.pictures = self._unseen = 0
         # The supposed bird's place, and its speed in pixels a second.
@@ -153,7 +153,7 @@ class Scout:
 
     def _fit(self, presses: list[Press]) -> tuple[Look, FlapFit] | None:
         look = self._look
-        if not look or self._image is None or not self._examined:
+        if not look or self._image is None or not (self._outlined or self._examinations > 1):
             return None
         trace = Trace(self._scenes, presses)
         fit = fit_flaps(trace, look.frame_s, look.bird_height)
@@ -212,7 +212,12 @@ class Scout:
                 return
         field = drawn_area(image)
         self.field = field if field.left < x < field.right else self._bounds
-        self._track(Look(self._bounds, frame_s, x, width, 0.65 * width), outlined=False)
+        if old and self._outlined and seen and abs(x - old.bird_x) < old.bird_width / 2:
+            # Only the frame rate was wrong, and an outline is worth more than the survey's guess.
+            self._tracker = None
+            self._track(replace(old, frame_s=frame_s), outlined=True)
+        else:
+            self._track(Look(self._bounds, frame_s, x, width, 0.65 * width), outlined=False)
 
     def _outline_bird(self, image: Image) -> None:
         """The survey sees only part of some birds, and the trails of others."""
@@ -223,7 +228,7 @@ class Scout:
         if len(self._sightings) < SIGHTINGS:
             return
         box, self._sightings = measure_bird(self._sightings, old.bird_x), []
-        self._examined = True
+        self._examinations += 1
         if box is None:
             return
         x, self._outlined = box.left + box.width / 2, True
@@ -235,7 +240,7 @@ class Scout:
 
     def _track(self, look: Look, outlined: bool) -> None:
         self._look, self._outlined, self._sightings = look, outlined, []
-        self._examined, self._unseen = outlined, 0
+        self._examinations = self._unseen = 0
         if self._tracker and outlined:
             self._tracker.resize_bird(look)
             self._measured_s = self._now_s

@@ -85,6 +85,13 @@ def test_clouds_and_soil_at_pipe_speed_are_no_part_of_any_pipe():
     assert max(abs(error) for lips in errors.values() for error in lips) <= 3
 
 
+def test_a_scroll_of_half_a_working_pixel_a_frame_is_counted_once():
+    rules = replace(ROOMY, gravity=0.06, flap=-2.3, fall_cap=2.5, scroll=0.6, spacing=150)
+    theme = replace(THEMES["day"], pipe="#0a0a18")
+    bench = bench_for(rules, style=Style((theme,), scale=1.5), fps=120)
+    assert calibrate_on(bench).physics.scroll_px_s == pytest.approx(108, abs=1)
+
+
 @pytest.mark.parametrize("moved_px", [-17, 17])
 def test_a_bird_that_starts_in_another_column_is_followed(profile, moved_px):
     bench, scenes = Workbench(Setup(Rules(bird_x=Rules.bird_x + moved_px))), []

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vision.picture import Image
 from vision.pipe import CAP_OVERHANG, Pipe
@@ -25,6 +26,8 @@ STANDING_S = 0.7
 class View(NamedTuple):
     image: Image
     posts: Posts
+    # The same at the window's own width.
+    fine: Posts
     time_s: float
 
 
@@ -32,6 +35,7 @@ class PipeTracker:
     def __init__(
         self,
         columns: int,
+        thinning: int,
         bird_column: tuple[int, int],
         smallest_gap: float,
         width: float | None,
@@ -41,7 +45,8 @@ class PipeTracker:
         self._bird_left, self._clear_from = bird_column
         self._smallest_gap, self._width, self._speed = smallest_gap, width, speed
         self._pipes: list[Pipe] = []
-        self._entered = 0
+        self._thinning = thinning
+        self._entered = self._remainder = 0
         # The furthest right that a pipe has shown; beyond it may lie the margin of a page.
         self._entrance = 0
         self._standing: Posts = np.zeros(columns, np.float32)
@@ -56,34 +61,30 @@ class PipeTracker:
     def gaps(self) -> list[Gap]:
         return [gap for pipe in self._pipes if (gap := pipe.gap)]
 
-    def follow(self, image: Image, time_s: float) -> int | None:
-        """Move the pipes on. Returns the scroll, or None if no pipe was there to show it."""
-        now = View(image, find_posts(image), time_s)
+    def follow(self, image: Image, unthinned: Image, time_s: float) -> int | None:
+        """Move the pipes on. Returns the scroll in window pixels, or None if no pipe showed it."""
+        # In a thinned picture, edges take turns to move, which would count the scroll twice.
+        fine = find_posts(unthinned)
+        now = View(image, find_posts(image) if self._thinning > 1 else fine, fine, time_s)
         before = self._latest or now
         elapsed_s = time_s - before.time_s
         speed = 1.5 * self._speed if self._speed else FASTEST_SCROLL * len(image)
         # A late frame can be followed at once by the next.
         most = min(round(speed * (elapsed_s + 0.03)) + 2, len(now.posts) // 2)
         # A frame round the field, or a tower in the scenery, would be matched with passing pipes.
-        free = self._standing < 0.7 * np.maximum(now.posts, before.posts)
-        self._standing += (now.posts - self._standing) * min(elapsed_s / STANDING_S, 0.1)
-        moving = now.posts * free
-        shift = measure_shift(before.posts * free, moving, most, POST_HEIGHT)
-        if not shift and self._speed:
-            shift = measure_shift(before.posts * free, moving, most, SHORT_POST)
-            # Scenery is slower.
-            shift *= shift > 0.6 * self._speed * min(elapsed_s, 0.02 if self._pipes else 1)
-        # After a restart, a new pipe can pass for an old one, but the one by the bird has gone.
-        nearest = next((p for p in self._pipes if p.is_certain and p.start > shift), None)
+        free = self._standing < 0.7 * np.maximum(now.fine, before.fine)
+        self._standing += (now.fine - self._standing) * min(elapsed_s / STANDING_S, 0.1)
+        scroll = self._measure(before.fine * free, now.fine * free, most, elapsed_s)
         # A scaled picture moves some edges a pixel more than others.
         near_posts = cv2.dilate(now.posts[None], np.ones((1, 5), np.uint8))[0].astype(np.float32)
-        fit = nearest.fit(shift, near_posts) if nearest else None
-        if fit is not None and fit < LEAST_SUPPORT:
-            shift = 0
-        unsure = not shift and self._is_obscured(before, now)
+        if scroll and not self._nearest_fits(round(scroll / self._thinning), near_posts):
+            scroll = 0
+        unsure = not scroll and self._is_obscured(before, now)
         if unsure and self._speed:
-            shift = round(self._speed * elapsed_s)
-        if shift:
+            scroll = round(self._speed * self._thinning * elapsed_s)
+        if scroll:
+            shift, self._remainder = divmod(self._remainder + scroll, self._thinning)
+            moving = now.posts * self._thinned(free)
             for pipe in self._pipes:
                 pipe.move(shift, moving, near_posts)
             self._pipes = [pipe for pipe in self._pipes if pipe.end > 0]
@@ -94,9 +95,29 @@ class PipeTracker:
         expected = any(gap.right > max(self._bird_left, most) for gap in self.gaps)
         if time_s - self._moved_s > STANDSTILL_S:
             self._pipes, self._unstudied_travel = [], 0
-        if shift or not expected or not self._pipes:
+        if scroll or not expected or not self._pipes:
             self._latest = now
-        return shift if (shift or expected) and not unsure else None
+        return scroll if (scroll or expected) and not unsure else None
+
+    def _measure(self, before: Posts, now: Posts, most: int, elapsed_s: float) -> int:
+        scroll = measure_shift(before, now, most * self._thinning, POST_HEIGHT)
+        if scroll or not self._speed:
+            return scroll
+        scroll = measure_shift(before, now, most * self._thinning, SHORT_POST)
+        # Scenery is slower.
+        least = 0.6 * self._speed * self._thinning * min(elapsed_s, 0.02 if self._pipes else 1)
+        return scroll if scroll > least else 0
+
+    def _nearest_fits(self, shift: int, near_posts: Posts) -> bool:
+        """After a restart, a new pipe can pass for an old one, but the one by the bird has gone."""
+        nearest = next((p for p in self._pipes if p.is_certain and p.start > shift), None)
+        fit = nearest.fit(shift, near_posts) if nearest else None
+        return fit is None or fit >= LEAST_SUPPORT
+
+    def _thinned(self, columns: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """A working column marks an edge anywhere among the skipped ones to its left."""
+        step = self._thinning
+        return np.convolve(columns, np.ones(step, bool))[: len(columns) : step]
 
     def _is_obscured(self, before: View, now: View) -> bool:
         """Whether there are only halves of pairs, and one has changed: score text can hide it."""

@@ -23,7 +23,8 @@ class Tracker:
         x, width = (look.bird_x - field.left) / step, look.bird_width / step
         self.resize_bird(look)
         self._pipes = PipeTracker(
-            columns=field.working_shape[1],
+            columns=field.width,
+            thinning=step,
             bird_column=(round(x - width / 2), round(x + width / 2)),
             smallest_gap=1.5 * look.bird_height / step,
             width=look.pipe_width and look.pipe_width / step,
@@ -61,8 +62,9 @@ class Tracker:
             return self._scene
 
         image = working_copy(frame.image, self._look.field)
-        shift = self._pipes.follow(image[: self._rows_above_floor], time_s)
-        ticks = self._pace.count(time_s, shift and shift * self._step)
+        rows, unthinned = self._rows_above_floor, self._look.field.crop(frame.image)
+        shift = self._pipes.follow(image[:rows], unthinned[: rows * self._step], time_s)
+        ticks = self._pace.count(time_s, shift)
         if not ticks:
             # The game runs faster than measured, and this picture falls between two ticks.
             self._scene = replace(self._scene, time_s=time_s, fresh=False, ending=None)
