@@ -125,7 +125,10 @@ class TrialFlights:
         """A flap on the heels of another shows cooldowns and flaps that add up, but needs room."""
         assert scene.bird is not None
         field = self._look.field
-        clear = all(gap.left > (scene.bird.x + field.right) / 2 for gap in scene.gaps)
+        # From the floor on, the bird is to die anyway.
+        clear = self._stage is not Stage.PIPES or all(
+            gap.left > (scene.bird.x + field.right) / 2 for gap in scene.gaps
+        )
         room = scene.bird.y - field.top > 3 * self._rise + scene.bird.height
         return clear and room and self._doubles < DOUBLES and scene.time_s > self._doubled_s + 0.5
 

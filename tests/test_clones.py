@@ -15,7 +15,7 @@ from bundled_game.rules import Flight, Ground, Rules
 from bundled_game.themes import THEMES
 from bundled_game.world import Stage
 from calibration.attempt import PageChanged
-from calibration.inputs import Control, Spot
+from calibration.inputs import FLAP_CONTROLS, Control, Spot
 
 ROOMY = Rules(gap=130, spacing=220, largest_shift=70)
 
@@ -174,7 +174,7 @@ def test_restart_keys_come_only_while_dead_and_a_reload_last():
     sent = [control for _, control in bench.sent]
     assert {Control.ENTER, Control.R, Control.CLICK} <= set(sent[: sent.index(Control.F5)])
     for time_s, control in bench.sent:
-        assert control is Control.SPACE or not bench.truths[int(time_s * 30)].alive
+        assert control in FLAP_CONTROLS or not bench.truths[int(time_s * 30)].alive
 
 
 @pytest.mark.parametrize(

@@ -98,17 +98,22 @@ def test_training_corrects_a_wrong_delay(profile, true_s, planted_s, frames):
     assert model.memory.physics.delay_frames == frames
 
 
-def test_training_corrects_wrong_physics_and_learns_every_transition(profile):
+def test_training_corrects_wrong_physics(profile):
     weak = tuple(0.85 * drop for drop in profile.physics.flight_px)
     wrong = edited(profile, flight_px=weak, gap_px=110, spacing_px=170)
     model = Model.solved(wrong)
-    run = play_on(Workbench(Setup()), wrong, model, 45, train=True)
+    play_on(Workbench(Setup()), wrong, model, 45, train=True)
     physics = model.memory.physics
     assert (min(physics.flight_px), physics.gap_px, physics.spacing_px) == pytest.approx(
         (-45, 100, 148), abs=1.5
     )
-    # Only the last three seconds are still unconfirmed.
-    assert model.memory.updates >= len(run.outcome.reactions_s) - 100
+
+
+def test_training_learns_every_transition_among_the_pipes(profile):
+    model = Model.solved(profile)
+    run = play_on(Workbench(Setup()), profile, model, 20, train=True)
+    # Two seconds pass before the first pipe is near, and the last three are still unconfirmed.
+    assert model.memory.updates >= len(run.outcome.reactions_s) - 5 * 30
 
 
 def test_a_stalled_game_is_not_a_death(profile):
