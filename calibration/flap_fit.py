@@ -1,5 +1,6 @@
 """Pairs presses with flaps, which gives the delay, the flight curve and any cooldown."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
@@ -195,20 +196,28 @@ def _fit_cooldown(
     dues: list[int], heights: Floats, curve: Floats, frame_s: float, bird_height: float
 ) -> int:
     """Judges each press by whether the path after it is a new flap's or the old one's."""
+
+    def effect(due: int, age: int, frames: int) -> float:
+        """0 if the old path went on for these frames, 1 if a new one began; NaN if too alike."""
+        if age + frames >= len(curve) or due + frames >= len(heights):
+            return math.nan
+        gliding = curve[age + frames] - curve[age]
+        lift = gliding - curve[frames]
+        moved = heights[due + frames] - heights[due]
+        return float((gliding - moved) / lift) if lift > 0.4 * bird_height else math.nan
+
     ignored, obeyed, flapped = [], [], None
     for due, following in pairwise([*dues, len(heights) - 1]):
-        frames = min(following - due, round(0.2 / frame_s))
         age = len(curve) if flapped is None else due - flapped
-        if age + frames < len(curve) and age * frame_s < LONGEST_COOLDOWN_S:
-            gliding = curve[age + frames] - curve[age]
-            if gliding - curve[frames] > 0.4 * bird_height:
-                moved = heights[due + frames] - heights[due]
-                share = (gliding - moved) / (gliding - curve[frames])
-                if abs(share) < 0.25:
-                    ignored.append(age)
-                    continue
-                if share > 0.6:
-                    obeyed.append(age)
+        if age * frame_s < LONGEST_COOLDOWN_S:
+            own = min(following - due, round(0.2 / frame_s))
+            # An ignored press is soon repeated, so the path may have to be followed past the next.
+            shares = (effect(due, age, frames) for frames in range(own, round(0.2 / frame_s) + 1))
+            if abs(next((share for share in shares if not math.isnan(share)), 1)) < 0.25:
+                ignored.append(age)
+                continue
+            if effect(due, age, own) > 0.6:
+                obeyed.append(age)
         flapped = due
     # Presses are also lost to chance and to death, but those are not all the earliest.
     early = [age for age in ignored if age < min(obeyed, default=len(curve))]
