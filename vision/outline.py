@@ -23,9 +23,18 @@ def sided_rows(outline: Image, shaft: tuple[int, int], sides: tuple[int, int], c
     leftward = near[:, shaft[0] - cap : shaft[0] + 1][:, ::-1]
     rightward = outline[:, shaft[1] : shaft[1] + cap + 1]
     pairs = np.column_stack([leftward & rightward, near[:, sides[0]] & near[:, sides[1]]])
-    # A cloud's edges curve away from any one pair of columns.
-    straight = np.ones((max(3, round(SHORTEST_SIDE * len(outline))) | 1, 1), np.uint8)
-    return row_sums(cv2.morphologyEx(pairs, cv2.MORPH_OPEN, straight)) > 0
+    return _straight_rows(pairs)
+
+
+def edged_rows(outline: Image, left: int, right: int) -> Rows:
+    """Rows with an edge at either side. The other may be faint."""
+    return _straight_rows(np.hstack([outline[:, max(0, x - 2) : x + 3] for x in (left, right)]))
+
+
+def _straight_rows(columns: Image) -> Rows:
+    """A cloud's edges curve away from any one column."""
+    straight = np.ones((max(3, round(SHORTEST_SIDE * len(columns))) | 1, 1), np.uint8)
+    return row_sums(cv2.morphologyEx(columns, cv2.MORPH_OPEN, straight)) > 0
 
 
 def find_breaks(outline: Image, sided: Rows, smallest_gap: float) -> list[tuple[int, int]]:
@@ -41,14 +50,14 @@ def find_breaks(outline: Image, sided: Rows, smallest_gap: float) -> list[tuple[
     return [(top, bottom) for top, bottom in runs(free) if bottom - top >= smallest_gap]
 
 
-def without_cloud(body: Image, sided: Rows, lip: int, outward: int) -> int:
+def without_cloud(body: Image, sided: Rows, edged: Rows, lip: int, outward: int) -> int:
     """Moves a lip back from a cloud that hangs on it, to the line where the pipe's sides end."""
     for row in range(lip, lip + outward * round(LARGEST_CLOUD * len(body)), outward):
         # The lip itself may be faint, and the next line is the far side of the cap.
         past_cap = sided[min(lip, row) : max(lip, row)].sum() > SHORTEST_CAP * len(body)
         if past_cap or not 4 <= row < len(body) - 4:
             break
-        if sided[row + outward * 3]:
+        if sided[inside := row + outward * 3] or (row == lip and edged[inside]):
             band = body[row - 4 : row + 4]
             lines = np.flatnonzero(row_sums(differs(band[1:], band[:-1])) > 0.75 * body.shape[1])
             if len(lines):

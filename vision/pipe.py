@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision.outline import find_breaks, sided_rows, without_cloud
+from vision.outline import edged_rows, find_breaks, sided_rows, without_cloud
 from vision.picture import Image, column_sums, differs, runs, vertical_edges
 from vision.posts import POST_HEIGHT, SHORT_POST, Posts
 from vision.scene import Gap
@@ -35,8 +35,12 @@ class Opening(NamedTuple):
 class Pipe:
     """One pair of pipes, and the strip of evidence that travels with it."""
 
-    def __init__(self, number: int, post: int, rows: int, width: float | None) -> None:
-        self.number, self._width = number, width
+    def __init__(
+        self, number: int, post: int, rows: int, width: float | None, smallest_gap: float
+    ) -> None:
+        self.number, self._width, self._smallest_gap = number, width, smallest_gap
+        # Until the field is known, it may be a small part of these rows.
+        self._usual_width = round(min(USUAL_PIPE * rows, 3.3 * smallest_gap))
         self._overhang = round(CAP_OVERHANG * rows)
         self.start = post - self._overhang
         # It may have been begun a little early, on scenery, and must still take in its far side.
@@ -47,7 +51,7 @@ class Pipe:
         self._lips = np.zeros(span, np.float32)
         self._sided = np.zeros(rows, bool)
         # How much of the strip is the pipe's own.
-        self._span = span if width else self._overhang + round(USUAL_PIPE * rows)
+        self._span = span if width else self._overhang + self._usual_width
         self._opening: Opening | None = None
         # How much of its posts has lately been found where they should be.
         self.support = 1.0
@@ -79,7 +83,9 @@ class Pipe:
             self.support += 0.1 * (min(fit, 1) - self.support)
             first, own = self._in_view(self.start, len(posts))
             left, same, right = np.correlate(posts[first - 1 : first + len(own) + 1], own).tolist()
-            if max(left, right) > 1.2 * same:
+            # What a pixel's error costs. It is little for a shaded pipe, whose posts are broad.
+            cost = float(np.square(np.diff(own, prepend=0, append=0)).sum()) / 2 / len(self._votes)
+            if max(left, right) - same > 0.2 * cost:
                 self.start += 1 if right > left else -1
 
     def _in_view(self, start: int, columns: int) -> tuple[int, Posts]:
@@ -91,7 +97,7 @@ class Pipe:
         """Whether it has been seen whole, and to be nothing but a pipe."""
         return self._whole and self.support > 0.6
 
-    def study(self, image: Image, before: Image, smallest_gap: float) -> None:
+    def study(self, image: Image, before: Image) -> None:
         first, last = self.start, min(self.start + len(self._looks), image.shape[1])
         if self._looks[-1] >= MOST_LOOKS or self._looks[0] == 255 or last - first < 2:
             return
@@ -102,14 +108,15 @@ class Pipe:
         needed = np.ceil(PERSISTENCE * self._looks).astype(np.uint8)
         needed[self._looks < FEWEST_LOOKS] = 255
         outline = (self._votes >= needed).view(np.uint8)
-        self._opening = opening = self._find_opening(outline, smallest_gap)
+        self._opening = opening = self._find_opening(outline)
         if opening and self._looks[: round(opening.right) + 1][-1] >= FEWEST_LOOKS:
             body = strip[:, round(opening.left) : round(opening.right)]
             if body.shape[1] > 3:
-                top = without_cloud(body, self._sided, opening.top, -1)
-                bottom = without_cloud(body, self._sided, opening.bottom, 1)
+                edged = edged_rows(outline, round(opening.left), round(opening.right))
+                top = without_cloud(body, self._sided, edged, opening.top, -1)
+                bottom = without_cloud(body, self._sided, edged, opening.bottom, 1)
                 self._opening = opening._replace(top=top, bottom=bottom)
-        if self._opening and not self._width:
+        if opening and opening.top > 0 and opening.bottom < len(outline) and not self._width:
             self._trace_lips(strip)
 
     def false_start(self) -> int | None:
@@ -133,15 +140,15 @@ class Pipe:
         across = self._lips[round(opening.left) : round(opening.right)]
         self._lipped = len(across) > 2 and bool(np.median(across) > 0.4)
 
-    def _reach(self, first_post: int, rows: int) -> int:
+    def _reach(self, first_post: int) -> int:
         """How far right posts are this pipe's. A wide plain one is told from two by its lips."""
         if self._width:
             return len(self._looks)
         stretches = runs(self._lips > 0.4, bridge=4)
         lip_ends = [end for start, end in stretches if start <= first_post + self._overhang < end]
-        return max([first_post + round(USUAL_PIPE * rows), *(end + 4 for end in lip_ends)])
+        return max([first_post + self._usual_width, *(end + 4 for end in lip_ends)])
 
-    def _find_opening(self, outline: Image, smallest_gap: float) -> Opening | None:
+    def _find_opening(self, outline: Image) -> Opening | None:
         rows = len(outline)
         heights = column_sums(outline)
         # Half a pair can be short, but is told from scenery only by a width that is known.
@@ -150,14 +157,14 @@ class Pipe:
         self._posts[:] = 0
         if not len(shaft):
             return None
-        self._span = min(self._reach(int(shaft[0]), rows), len(self._looks))
+        self._span = min(self._reach(int(shaft[0])), len(self._looks))
         shaft = shaft[shaft < self._span]
         self._posts[shaft] = heights[shaft]
         sides = np.flatnonzero(heights[: shaft[-1] + self._overhang] >= CAP_HEIGHT * rows)
         left, right = int(sides[0]), int(sides[-1])
         posts = int(shaft[0]), int(shaft[-1])
         self._sided = sided_rows(outline, posts, (left, right), self._overhang)
-        breaks = find_breaks(outline[:, left : right + 1], self._sided, smallest_gap)
+        breaks = find_breaks(outline[:, left : right + 1], self._sided, self._smallest_gap)
         if not breaks:
             return None
         # A break with pipe on both sides beats the margin above a field or the soil below it.

@@ -141,7 +141,9 @@ class PipeTracker:
         for index, pipe in enumerate(self._pipes):
             if pipe.start >= self._clear_from and (first := pipe.false_start()) is not None:
                 # Those behind it may have been begun in the middle of the true one.
-                anew = [Pipe(pipe.number, pipe.start + first, rows, self._width)]
+                anew = [
+                    Pipe(pipe.number, pipe.start + first, rows, self._width, self._smallest_gap)
+                ]
                 self._pipes[index:] = anew if first else self._pipes[index + 1 :]
                 break
         for post in new_posts(before.posts, now.posts, self._width):
@@ -149,7 +151,7 @@ class PipeTracker:
             free_from = max(self._pipes[-1].end + 2 if self._pipes else 0, self._clear_from)
             if post - CAP_OVERHANG * rows > free_from:
                 self._entered += 1
-                self._pipes.append(Pipe(self._entered, post, rows, self._width))
+                self._pipes.append(Pipe(self._entered, post, rows, self._width, self._smallest_gap))
         for pipe in self._pipes:
             if pipe.start >= self._clear_from:
-                pipe.study(now.image[:, : self._entrance], before.image, self._smallest_gap)
+                pipe.study(now.image[:, : self._entrance], before.image)
