@@ -34,6 +34,10 @@ class QAgent:
     def adopt(self, table: Table) -> None:
         self._table, self._flight.physics = table, table.grid.physics
         self._router = Router(table, self._profile)
+        grid, physics = table.grid, table.grid.physics
+        spare = physics.gap_px - physics.hitbox.up_px - physics.hitbox.down_px + min(physics.leap)
+        # A table that has to skip frames cannot time a flap that all but fills the gap.
+        self._too_coarse = grid.stride > self._router.stride and grid.blur > spare / 2
 
     def pressed(self, scene: Scene) -> None:
         self._flight.pressed(scene.tick)
@@ -79,8 +83,8 @@ class QAgent:
     def _table_fits(self, course: Course) -> bool:
         """Whether the next pipe is near, and all is as the table has it, clear of the bounds."""
         grid, gaps, size = self._table.grid, course.gaps, self._table.grid.physics.gap_px
-        speed = course.scroll / grid.physics.scroll_per_frame
-        if not gaps or gaps[0].right - course.x > grid.reach or abs(speed - 1) > SAME_SIZE:
+        same_speed = abs(course.scroll / grid.physics.scroll_per_frame - 1) < SAME_SIZE
+        if self._too_coarse or not (gaps and gaps[0].right - course.x < grid.reach and same_speed):
             return False
         top, floor = self._layout.field_px.top, self._layout.floor_px
         return all(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.dynamics import Dynamics, Outlook
-from bot.table import FLAP, UNSEEN, Table, Values
+from bot.table import FINE_BINS, FLAP, UNSEEN, Grid, Table, Values
 from calibration.profile import Profile
 from vision.scene import Gap
 
@@ -44,11 +44,12 @@ class Route(NamedTuple):
 
 class Router:
     def __init__(self, table: Table, profile: Profile) -> None:
-        self._table, self._grid, grid = table, table.grid, table.grid
+        self._table = table
+        self._grid = grid = Grid(table.grid.physics, FINE_BINS)
         physics, top, floor = grid.physics, profile.layout.field_px.top, profile.layout.floor_px
         self._ys = ys = np.arange(top, floor + physics.hitbox.down_px, grid.height_bin)
         cells = LONGEST_S / physics.frame_s * physics.flight_frames * len(ys)
-        self._stride = stride = math.ceil(math.sqrt(cells / MOST_CELLS))
+        self.stride = stride = math.ceil(math.sqrt(cells / MOST_CELLS))
         self._dynamics = Dynamics(grid, len(ys), stride, profile.controls.hold_s)
         # The floor is a pipe that is always there.
         self._floor = grid.meeting(-np.inf, np.inf, 0, np.inf, floor - ys)
@@ -72,19 +73,19 @@ class Router:
     def flaps(self, tick: int, y: float, frames_since_flap: int) -> bool | None:
         """None if there is no route for this tick."""
         route, grid = self._route, self._grid
-        step = round((tick - route.course.tick) / self._stride) if route else 0
+        step = round((tick - route.course.tick) / self.stride) if route else 0
         if not route or step >= len(route.flaps):
             return None
-        if frames_since_flap % self._stride:
+        if frames_since_flap % self.stride:
             return False
         flaps = route.flaps[step]
         row = min(max(round((y - self._ys[0]) / grid.height_bin), 0), len(self._ys) - 1)
-        return bool(flaps[min(frames_since_flap // self._stride, len(flaps) - 1), row])
+        return bool(flaps[min(frames_since_flap // self.stride, len(flaps) - 1), row])
 
     def _holds(self, route: Route, course: Course) -> bool:
         grid, planned = self._grid, route.course
         ticks, gaps = course.tick - planned.tick, {gap.number: gap for gap in planned.gaps}
-        if ticks > STALE * len(route.flaps) * self._stride:
+        if ticks > STALE * len(route.flaps) * self.stride:
             return False
         # A gap that has gone before its time was none.
         ahead = course.x + ticks * planned.scroll
@@ -100,7 +101,7 @@ class Router:
     def _solve(self, course: Course) -> Iterator[Route | None]:
         """Yields None at each pause, and at last the route."""
         grid, ys = self._grid, self._ys
-        step_px, step_s = self._stride * course.scroll, self._stride * grid.physics.frame_s
+        step_px, step_s = self.stride * course.scroll, self.stride * grid.physics.frame_s
         travel = course.gaps[-1].right - course.x - grid.passed_distance if course.gaps else 0
         steps = math.ceil(min(max(travel / step_px, SHORTEST_S / step_s), LONGEST_S / step_s))
         xs = course.x + step_px * np.arange(1, steps + 1)[:, None]
@@ -132,6 +133,6 @@ class Router:
             -0.5, 0.5, 9
         )
         rows = np.rint((self._ys - middles[:, None] - grid.heights[0]) / grid.height_bin)
-        phases = np.arange(self._dynamics.phases) * self._stride // grid.stride
+        phases = np.arange(self._dynamics.phases) * self.stride // grid.stride
         values = q[-1, UNSEEN].take(phases, 0, mode="clip").take(rows.astype(int), 1, mode="clip")
         return values.max(axis=-1).mean(axis=1)[None], values[..., FLAP].mean(axis=1)[None]

@@ -25,6 +25,8 @@ SOFTNESS = 0.008
 DOUBT, DOUBT_REACH = 0.008, 3.5
 # A slight pull toward the gap decides between flights that are equally safe.
 PULL = 1e-6
+# Far from the gap, one lost press leaves no time to get back.
+FAR_PULL = 3e-5
 
 Values = NDArray[np.float32]
 Floats = NDArray[np.floating[Any]]
@@ -133,7 +135,8 @@ class Grid:
         return np.where(contact < 1e-20, 0, contact)
 
     def returns(self, contact: Floats, cost: Floats, off_aim: Floats) -> tuple[Values, Values]:
-        reward = -cost - PULL * (off_aim / self.physics.gap_px) ** 2
+        astray = (off_aim / self.physics.gap_px) ** 2
+        reward = -cost - PULL * astray - FAR_PULL * astray**2
         return reward.astype(np.float32), (DISCOUNT * (1 - contact)).astype(np.float32)
 
 

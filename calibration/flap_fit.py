@@ -206,13 +206,16 @@ def _fit_cooldown(
         moved = heights[due + frames] - heights[due]
         return float((gliding - moved) / lift) if lift > 0.4 * bird_height else math.nan
 
+    # Repeating an eased flap holds the bird level, which looks as if nothing had been pressed.
+    eased = curve[1] > 0.6 * np.diff(curve).min()
     ignored, obeyed, flapped = [], [], None
     for due, following in pairwise([*dues, len(heights) - 1]):
         age = len(curve) if flapped is None else due - flapped
         if age * frame_s < LONGEST_COOLDOWN_S:
             own = min(following - due, round(0.2 / frame_s))
             # An ignored press is soon repeated, so the path may have to be followed past the next.
-            shares = (effect(due, age, frames) for frames in range(own, round(0.2 / frame_s) + 1))
+            longest = own if eased else round(0.2 / frame_s)
+            shares = (effect(due, age, frames) for frames in range(own, longest + 1))
             if abs(next((share for share in shares if not math.isnan(share)), 1)) < 0.25:
                 ignored.append(age)
                 continue

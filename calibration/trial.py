@@ -16,6 +16,8 @@ from vision.tracker import Tracker
 SHORTEST_HOLD_S = 0.02
 UNANSWERED_LIMIT, HOPELESS = 2, 14
 COAST_S = 0.25
+# A bird that flies among pipes for this long is alive, so its flap was measured wrongly.
+UNRECOGNISED_LIMIT_S = 4.0
 DOUBLES, DOUBLE_S = 3, 0.12
 
 
@@ -60,12 +62,20 @@ class TrialFlights:
     def take_off(self) -> None:
         """Get a life going, by another way if the known one fails."""
         restarter, until_s = self._restarter, self._rig.now() + RESTART_LIMIT_S
+        look, unrecognised_s = self._look, 0.0
         while self._rig.now() < until_s:
+            if unrecognised_s > UNRECOGNISED_LIMIT_S and self._stage is Stage.PIPES:
+                raise CalibrationFailed(
+                    Stage.PIPES, "the bird flew, but not as its first flaps did", "Try again"
+                )
             if self.advance().phase is Phase.PLAYING:
                 enough = restarter.arrived()
                 self.way_back_proven = enough and self._has_died
                 return
             restarter.advance(self._frame, self.scene)
+            if self.scene.fresh and self.scene.bird and self.scene.gaps:
+                flying = abs(self._speed) / look.frame_s > 2 * look.bird_height
+                unrecognised_s += flying * look.frame_s
         raise CalibrationFailed(
             Stage.RESTART,
             "no flap, restart key or button started a new life",
