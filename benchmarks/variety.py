@@ -113,7 +113,7 @@ def attempt(
 
 
 def main(
-    first_seed: int = 5000,
+    first_seed: int = 6000,
     count: int = 100,
     pipes: Annotated[int, typer.Option(help="The life that counts as mastery.")] = MASTERY_PIPES,
     deaths: Annotated[int, typer.Option(help="Deaths forced after it, to be detected.")] = 4,

@@ -19,6 +19,8 @@ from vision.scene import Gap
 # Whether the ceiling kills is not known, so it is touched only to escape a likely death.
 CEILING_COST = 0.3
 SHORTEST_S, LONGEST_S = 0.7, 2.5
+# Its steps are short and it has an end, so a pipe far off counts nearly in full.
+DISCOUNT = 0.995
 # A route is solved again when this share of it has been flown.
 STALE = 0.4
 # A route skips frames to stay within the first, and is solved by the second at a time, so that
@@ -113,7 +115,7 @@ class Router:
             )
             contact, cost = np.maximum(contact, touch), np.maximum(cost, price)
             aim[gap.right - xs > grid.passed_distance] = gap.middle
-        rewards, discounts = grid.returns(contact, cost, ys - aim)
+        rewards, discounts = grid.returns(contact, cost, ys - aim, DISCOUNT)
         cut_short = steps * step_px < travel
         outlook = Outlook.of(*(values * (not cut_short) for values in self._beyond))
         flaps: list[NDArray[np.bool_]] = []

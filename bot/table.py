@@ -134,10 +134,12 @@ class Grid:
         # Numbers too small for float32 to hold in full are slow to compute with.
         return np.where(contact < 1e-20, 0, contact)
 
-    def returns(self, contact: Floats, cost: Floats, off_aim: Floats) -> tuple[Values, Values]:
+    def returns(
+        self, contact: Floats, cost: Floats, off_aim: Floats, discount: float = DISCOUNT
+    ) -> tuple[Values, Values]:
         astray = (off_aim / self.physics.gap_px) ** 2
-        reward = -cost - PULL * astray - FAR_PULL * astray**2
-        return reward.astype(np.float32), (DISCOUNT * (1 - contact)).astype(np.float32)
+        reward = -cost - PULL * astray - FAR_PULL * np.minimum(astray, 2) ** 2
+        return reward.astype(np.float32), (discount * (1 - contact)).astype(np.float32)
 
 
 def _step_down(x: Floats) -> Floats:

@@ -47,6 +47,9 @@ def fit_pipes(trace: Trace, bird_x: float, field_right: float) -> PipeFit | None
     # Scenery with tall edges scrolls too, but never faster than the pipes.
     slowest = 0.75 * max(speeds, default=0)
     gaps = [t[-1][1] for t, speed in zip(long_tracks, speeds, strict=True) if speed >= slowest]
+    # The far side of a wide pipe can pass for a narrow one.
+    wide = np.quantile([gap.right - gap.left for gap in gaps] or [0], 0.75)
+    gaps = [gap for gap in gaps if gap.right - gap.left > 0.6 * wide]
     if len(gaps) < 2:
         return None
     scroll = estimate([speed for speed in speeds if speed >= slowest], 0.07 * slowest)

@@ -100,10 +100,11 @@ class PipeTracker:
         return scroll if (scroll or expected) and not unsure else None
 
     def _measure(self, before: Posts, now: Posts, most: int, elapsed_s: float) -> int:
-        scroll = measure_shift(before, now, most * self._thinning, POST_HEIGHT)
+        most, large = most * self._thinning, self._thinning > 1
+        scroll = measure_shift(before, now, most, POST_HEIGHT, large)
         if scroll or not self._speed:
             return scroll
-        scroll = measure_shift(before, now, most * self._thinning, SHORT_POST)
+        scroll = measure_shift(before, now, most, SHORT_POST, large)
         # Scenery is slower.
         least = 0.6 * self._speed * self._thinning * min(elapsed_s, 0.02 if self._pipes else 1)
         return scroll if scroll > least else 0

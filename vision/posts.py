@@ -20,14 +20,18 @@ def find_posts(image: Image) -> Posts:
     return np.asarray(column_sums(tall) / len(edges), np.float32)
 
 
-def measure_shift(before: Posts, now: Posts, most: int, height: float) -> int:
+def measure_shift(before: Posts, now: Posts, most: int, height: float, large: bool) -> int:
     """How far posts of this height moved left; 0 if they stood still, vanished or jumped."""
     appeared = (now - before >= height).nonzero()[0].tolist()
     if not appeared:
         return 0
     origins = np.zeros(len(now) + most - 1, np.float32)
     origins[: len(now) - 1] = before[1:]
-    shift = int(np.correlate(origins, now * now).argmax()) + 1
+    matches = np.correlate(origins, now * now)
+    if large:
+        # It may be scaled up. Its edges then split between two shifts, and lose to a stripe's.
+        matches = np.convolve(matches, (0.7, 1, 0.7))[1:-1]
+    shift = int(matches.argmax()) + 1
     # Posts that have just entered the field have no origin.
     inside = [x + shift for x in appeared if x + shift < len(now) - 1]
     # A scaled picture moves some edges a pixel more than others, and text may have shortened them.
