@@ -75,8 +75,8 @@ class FlightFilter:
         physics, frames = self.physics, tick - guess.flap_tick
         resumed = physics.resume(frames)
         y = guess.flap_y + physics.drop(frames) + physics.carry(frames) - physics.drop(resumed)
-        # One flap answers one press, however close two of them fell.
-        answered = [sent for sent, due in self._pending(guess, tick) if due <= tick + 1]
+        # One flap answers one press, however early it came and however close two of them fell.
+        answered = [sent for sent, _ in self._pending(guess, tick) if sent <= tick]
         return Guess(guess.surprise, tick - resumed, y, min(answered, default=guess.settled_tick))
 
     def _pending(self, guess: Guess, tick: int) -> list[tuple[int, int]]:

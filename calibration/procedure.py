@@ -22,13 +22,13 @@ from vision.overlay import annotate
 from vision.picture import Image, Rect, differs, row_sums
 from vision.scene import Look, Phase
 
-PIPES_WANTED, FLAPS_WANTED = 4, 10
-# After the first limit, fewer pipes will do; after the second, the stage fails.
+PIPES_WANTED, FLAPS_WANTED, FEWEST_FLAPS = 4, 10, 6
+# After the first limit, fewer pipes and flaps will do; after the second, the stage fails.
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
 RESTART_TRIALS = 2
 LEAST_ASPECT = 1.3
-RETRY_WITHIN_S = 55.0
+RETRY_WITHIN_S = 60.0
 LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
 NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself with --region"
 
@@ -139,11 +139,11 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeF
         trial.fly(REVIEW_S)
         flaps = fit_flaps(trial.trace, look.frame_s, look.bird_height)
         pipes = fit_pipes(trial.trace, look.bird_x, look.field.right)
-        if flaps and flaps.answered >= FLAPS_WANTED and pipes:
+        if flaps and flaps.answered >= FEWEST_FLAPS and pipes:
             enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
-            if enough or elapsed_s > PIPES_SOFT_LIMIT_S:
+            if (enough and flaps.answered >= FLAPS_WANTED) or elapsed_s > PIPES_SOFT_LIMIT_S:
                 return flaps, pipes
-    enough_flaps = flaps and flaps.answered >= FLAPS_WANTED
+    enough_flaps = flaps and flaps.answered >= FEWEST_FLAPS
     raise CalibrationFailed(
         Stage.PIPES,
         "no scrolling pipes were seen" if enough_flaps else "too few presses became flaps",
