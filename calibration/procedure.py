@@ -162,7 +162,7 @@ def _drop(trial: TrialFlights, stage: Stage, look: Look, pipes: PipeFit) -> bool
     last, reach = trial.trace.scenes[-1], look.bird_width
     by_pipe = any(gap.left - reach < look.bird_x < gap.right + reach for gap in last.gaps)
     low = max(pipes.lowest_bottom, look.field.point(0, LOW)[1])
-    return not by_pipe and trial.lowest_bird > low
+    return not by_pipe and trial.fell_to > low
 
 
 def _find_floor(image: Image, field: Rect, look: Look, lowest: float) -> float:

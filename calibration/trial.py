@@ -41,7 +41,8 @@ class TrialFlights:
         self.hold_s = hold_for(look.frame_s, max(look.frame_s, SHORTEST_HOLD_S))
         self._restarter = restarter
         restarter.field = look.field
-        self.lowest_bird = 0.0
+        # The lowest that the bird has reached at all, and since it was last left to fall.
+        self.lowest_bird = self.fell_to = 0.0
         # Whether the known steps have led back from the latest death with no help.
         self.way_back_proven = self._has_died = False
         # The picture that shows the most, with its scene.
@@ -135,10 +136,7 @@ class TrialFlights:
         """A flap on the heels of another shows cooldowns and flaps that add up, but needs room."""
         assert scene.bird is not None
         field = self._look.field
-        # From the floor on, the bird is to die anyway.
-        clear = self._stage is not Stage.PIPES or all(
-            gap.left > (scene.bird.x + field.right) / 2 for gap in scene.gaps
-        )
+        clear = all(gap.left > (scene.bird.x + field.right) / 2 for gap in scene.gaps)
         room = scene.bird.y - field.top > 3 * self._rise + scene.bird.height
         return clear and room and self._doubles < DOUBLES and scene.time_s > self._doubled_s + 0.5
 
@@ -163,7 +161,7 @@ class TrialFlights:
 
     def fall(self, longest_s: float) -> bool:
         """Press nothing until the bird is dead; say whether it died in time."""
-        until_s = self._rig.now() + longest_s
+        until_s, self.fell_to = self._rig.now() + longest_s, 0.0
         while self.scene.phase is Phase.PLAYING and self._rig.now() < until_s:
             self.advance()
         return self.scene.phase is not Phase.PLAYING
@@ -182,7 +180,8 @@ class TrialFlights:
             self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
         if playing:
             self.survey.add(frame.image)
-            self.lowest_bird = max(self.lowest_bird, scene.bird.y + self._look.bird_height / 2)
+            self.fell_to = max(self.fell_to, scene.bird.y + self._look.bird_height / 2)
+            self.lowest_bird = max(self.lowest_bird, self.fell_to)
             whole = scene.gaps and scene.gaps[-1].left < 0.7 * self._look.field.right
             if self.sample is None or (whole and len(scene.gaps) > len(self.sample[1].gaps)):
                 self.sample = frame.image, scene

@@ -76,8 +76,8 @@ def test_gaps_of_any_size_and_spacing_are_flown_from_ceiling_to_floor(fast):
 
 
 def test_the_table_decides_on_the_course_that_it_was_solved_for(fast):
-    table = solve(fast.physics, 0.02)
-    decisions = fly(QAgent(table, fast), course(30, (150, 150), (430, 430), margin=120))
+    table = solve(fast.physics.model_copy(update={"gap_px": 230}), 0.02)
+    decisions = fly(QAgent(table, fast), course(30, (230, 230), (430, 430), margin=120))
     by_table = sum(decision.situation is not None for decision in decisions)
     assert by_table > 0.85 * len(decisions) / table.grid.stride
 
