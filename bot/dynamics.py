@@ -15,8 +15,7 @@ LEAST_LATE_SHARE = 0.02
 STALL_SHARE, STALL_S = 0.03, 0.025
 # Between flights that are equally safe, the one with fewer presses wins.
 EFFORT = 3e-7
-# A press before the last one's climb has shown is more easily lost, and a bird held level by such
-# presses looks dead.
+# A press before the last one's climb has shown is more easily lost.
 HASTE = 1e-4
 
 
@@ -32,6 +31,9 @@ class Outlook(NamedTuple):
     @classmethod
     def of(cls, glide: Values, flap: Values) -> "Outlook":
         return cls(glide, flap, flap, flap)
+
+    def mixed(self, other: "Outlook", chance: float) -> "Outlook":
+        return Outlook(*(a + np.float32(chance) * (b - a) for a, b in zip(self, other, strict=True)))
 
 
 class Dynamics:
@@ -57,7 +59,7 @@ class Dynamics:
         hasty = np.arange(phases)[:, None] * stride < len(opening_climb(physics.flight_px))
         self._effort = np.where(hasty, HASTE, EFFORT).astype(np.float32)
         # A press cannot be sent while the last one is held.
-        busy_frames = max(hold_s, physics.cooldown_s) / physics.frame_s - 0.01
+        busy_frames = max(hold_s / physics.frame_s - 0.01, physics.rest_frames)
         self._held_phases = min(math.ceil(busy_frames / stride), phases - 1)
 
     def back(self, later: Outlook, reward: Values, discount: Values) -> Outlook:

@@ -56,7 +56,7 @@ class QAgent:
             return Decision()
         grid = self._table.grid
         future_y, frames = self._flight.predict(grid.physics.delay_frames - 1)
-        if frames * grid.physics.frame_s < grid.physics.cooldown_s - grid.physics.frame_s / 2:
+        if frames < grid.physics.rest_frames:
             return Decision(y=y)
         if (flap := self._router.flaps(scene.tick, future_y, frames)) is not None:
             return Decision(flap, y)

@@ -12,13 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.dynamics import Dynamics, Outlook
-from bot.table import FINE_BINS, FLAP, UNSEEN, Grid, Table, Values
+from bot.table import FINE_BINS, FLAP, Grid, Situation, Table
 from calibration.profile import Profile
 from vision.scene import Gap
 
 # Whether the ceiling kills is not known, so it is touched only to escape a likely death.
 CEILING_COST = 0.3
 SHORTEST_S, LONGEST_S = 0.7, 2.5
+# Once the pipes in view are passed, another comes into view about this soon. It takes some frames
+# to be noticed.
+EMPTY_SKY_S, NOTICE_FRAMES = 0.4, 5
 # Its steps are short and it has an end, so a pipe far off counts nearly in full.
 DISCOUNT = 0.995
 # A route is solved again when this share of it has been flown.
@@ -58,7 +61,9 @@ class Router:
         rises = np.array([physics.rise(phase * stride) for phase in range(self._dynamics.phases)])
         headroom = ys - rises[:, None] - physics.hitbox.up_px - top
         self._ceiling_cost = (CEILING_COST * grid.contact(headroom)).astype(np.float32)
-        self._beyond = self._unseen_pipe()
+        lag_px = (physics.delay_frames + NOTICE_FRAMES) * physics.scroll_per_frame
+        view_px = profile.layout.field_px.right - profile.layout.bird_x_px - lag_px
+        self._beyond = self._unseen_pipe(view_px + physics.pipe_width_px)
         self._route: Route | None = None
         self._solving: Iterator[Route | None] | None = None
 
@@ -117,24 +122,29 @@ class Router:
             aim[gap.right - xs > grid.passed_distance] = gap.middle
         rewards, discounts = grid.returns(contact, cost, ys - aim, DISCOUNT)
         cut_short = steps * step_px < travel
-        outlook = Outlook.of(*(values * (not cut_short) for values in self._beyond))
+        outlook = Outlook(*(values * (not cut_short) for values in self._beyond))
         flaps: list[NDArray[np.bool_]] = []
         share = math.ceil(CELLS_A_FRAME / outlook.glide.size)
-        for reward, discount in zip(rewards[::-1], discounts[::-1], strict=True):
+        for step in reversed(range(steps)):
             if len(flaps) % share == share - 1:
                 yield None
-            outlook = self._dynamics.back(outlook, reward, discount)
+            if (step + 1) * step_px >= travel:
+                # Were it expected only at the route's end, the bird would never get ready for it.
+                outlook = outlook.mixed(self._beyond, min(step_s / EMPTY_SKY_S, 1))
+            outlook = self._dynamics.back(outlook, rewards[step], discounts[step])
             outlook.flap[0] -= self._ceiling_cost
             flaps.append(outlook.flap[0] > outlook.glide[0])
         yield Route(course, flaps[::-1])
 
-    def _unseen_pipe(self) -> tuple[Values, Values]:
-        """The best value and a flap's, before a gap that may lie anywhere in the usual band."""
+    def _unseen_pipe(self, distance: float) -> Outlook:
+        """Before a gap that comes into view this far off, anywhere in the usual band."""
         grid, q = self._table
+        q = q[grid.state(Situation(distance, 0, 0, math.nan))[:2]]
         middles = grid.physics.gap_middle_px + grid.physics.gap_spread_px * np.linspace(
             -0.5, 0.5, 9
         )
         rows = np.rint((self._ys - middles[:, None] - grid.heights[0]) / grid.height_bin)
         phases = np.arange(self._dynamics.phases) * self.stride // grid.stride
-        values = q[-1, UNSEEN].take(phases, 0, mode="clip").take(rows.astype(int), 1, mode="clip")
-        return values.max(axis=-1).mean(axis=1)[None], values[..., FLAP].mean(axis=1)[None]
+        values = q.take(phases, 0, mode="clip").take(rows.astype(int), 1, mode="clip")
+        best, flap = values.max(axis=-1), values[..., FLAP]
+        return Outlook.of(best.mean(axis=1)[None], flap.mean(axis=1)[None])

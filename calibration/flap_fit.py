@@ -50,12 +50,11 @@ class FlapFit:
         lone = np.array([step.samples < 2 for step in self.steps]) & (steps < 0)
         steps = steps[: max(3, int(lone.argmax()))] if lone.any() else steps
         tolerance = 0.03 * -steps.cumsum().min()
-        for cut in range(max(2, int(steps.cumsum().argmin())), len(steps) - 2):
-            steady = steps[cut:].mean()
-            if np.abs(np.cumsum(steps[cut:] - steady)).max() <= tolerance + WANDER * len(
-                steps[cut:]
-            ):
-                steps = np.append(steps[:cut], steady)
+        for cut in range(max(2, int(steps.cumsum().argmin()) + 1), len(steps) - 2):
+            fall = steps[cut:]
+            allowed = tolerance + WANDER * np.arange(len(fall))
+            if (np.abs(np.cumsum(fall - fall.mean())) <= allowed).all():
+                steps = np.append(steps[:cut], fall.mean())
                 break
         return tuple(steps.cumsum().round(2).tolist())
 

@@ -41,9 +41,12 @@ def fit_additive(
     best = int(np.argmin([fit[0] * (1.15 if index else 1) for index, fit in enumerate(fits)]))
     keep, (misfit, gravity, speeds) = keeps[best], fits[best]
     unflapped, flapped = speeds[::2, 1], speeds[1::2, 0]
-    boost = float(np.median(unflapped - flapped))
-    if gravity <= 0 or boost <= 0 or misfit > 0.5 + 0.02 * bird_height:
+    # A press that was lost keeps all the speed, in any game.
+    acted = unflapped - flapped > max(0, 0.3 * np.quantile(unflapped - flapped, 0.9))
+    if gravity <= 0 or acted.sum() < FEWEST_FLAPS or misfit > 0.5 + 0.02 * bird_height:
         return None
+    unflapped, flapped = unflapped[acted], flapped[acted]
+    boost = float(np.median(unflapped - flapped))
     # Between flaps that met very different speeds, how much of the difference lived on.
     apart, still_apart = (np.subtract.outer(speed, speed) for speed in (unflapped, flapped))
     telling = apart > 0.3 * boost

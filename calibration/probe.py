@@ -17,10 +17,13 @@ HOVER_LINES = (0.48, 0.54, 0.45, 0.51, 0.43)
 TRIAL_LINE, QUICK_S = 0.25, 0.12
 # After that, a press gets time to show, and is sent a little ahead of the line.
 REPEAT_S, LEAD_S = 0.31, 0.1
+# By this long after a fall was checked, its new speed can be read.
+SETTLED_S = 0.05
 # Whatever stays aloft for this long with nothing pressed is not the bird.
 LONGEST_GLIDE_S = 1.5
+SURE_BOBS = 1.6
 # The limit when no bird has flown, and when one has.
-BARREN_LIMIT_S, LIMIT_S = 25.0, 50.0
+BARREN_LIMIT_S, LIMIT_S = 25.0, 60.0
 
 
 def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> Finding:
@@ -41,12 +44,14 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
         if not scout.is_flying() or rig.now() - pressed_s > LONGEST_GLIDE_S:
             sent = restarter.advance(frame, scene)
         elif frame.image is not None:
-            flown = True
-            restarter.arrived()
+            # The wings of a large bird in a menu go far enough to be worth a press, but no more.
+            if scout.is_flying(SURE_BOBS):
+                flown = True
+                restarter.arrived()
             ranking.credit_opener(restarter.opener)
             restarter.opener = None
-            if _press_is_due(scout, ranking, line, rig.now() - pressed_s):
-                control = ranking.next_to_try(scout.rose_s)
+            if _press_is_due(scout, ranking, line, pressed_s, rig.now()):
+                control = ranking.next_to_try(scout.checked_s)
                 if control is Control.CLICK and ranking.sent_s[control] < started_s:
                     restarter.aim_click()
                 sent = control if rig.press(control, HOLD_S) else None
@@ -65,9 +70,15 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
     )
 
 
-def _press_is_due(scout: Scout, ranking: Ranking, line: float, since_press_s: float) -> bool:
+def _press_is_due(
+    scout: Scout, ranking: Ranking, line: float, pressed_s: float, now_s: float
+) -> bool:
+    since_press_s, since_check_s = now_s - pressed_s, now_s - scout.checked_s
     if scout.speed <= 0:
         wait_s = ANSWER_S
+    elif 0 < since_press_s - since_check_s < ANSWER_S and since_check_s > SETTLED_S:
+        # A flap that only adds speed has slowed the fall, and it takes another to turn it.
+        wait_s = QUICK_S
     elif ranking.proven:
         wait_s = 1.5 * QUICK_S
     else:

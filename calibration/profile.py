@@ -109,7 +109,12 @@ class Physics(Section):
 
     def rise(self, frames: int) -> float:
         """How far a flap lifts a bird that is this many frames along the curve."""
-        return self.drop(self.resume(frames)) - min(self.flight_px)
+        return self.drop(self.resume(frames)) - _apex(self.flight_px)
+
+    @property
+    def rest_frames(self) -> int:
+        """How long after a flap another would be ignored, or would only put off the climb."""
+        return max(_run_up(self.flight_px), round(self.cooldown_s / self.frame_s))
 
     @property
     def leap(self) -> tuple[float, ...]:
@@ -120,8 +125,19 @@ class Physics(Section):
     @property
     def flight_frames(self) -> int:
         """From this many frames into a flap on, every frame is like the last."""
-        cooling = round(self.cooldown_s / self.frame_s)
-        return max(len(self.flight_px), len(self.carry_px), cooling)
+        return max(len(self.flight_px), len(self.carry_px), self.rest_frames)
+
+
+@lru_cache(8)
+def _apex(flight: tuple[float, ...]) -> float:
+    return min(flight)
+
+
+@lru_cache(8)
+def _run_up(flight: tuple[float, ...]) -> int:
+    """Frames until a flap has climbed at half its best mean speed. An eased one takes many."""
+    speeds = np.divide(flight, np.arange(1, len(flight) + 1))
+    return int(np.argmax(speeds <= speeds.min() / 2)) + 1
 
 
 @lru_cache(8)

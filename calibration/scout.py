@@ -24,6 +24,8 @@ from vision.tracker import Tracker
 # A flap shows within this long of its press.
 ANSWER_S = 0.45
 CLEAN_S, ALONE_S = 0.22, 0.3
+# A fall that slows by this many field heights a second has been checked.
+CHECK = 0.3
 ANSWERS_NEEDED = 3
 MEMORY_S = 8.0
 SIGHTINGS, UNSEEN_LIMIT = 9, 5
@@ -62,8 +64,8 @@ class Scout:
         self.pictures = self._unseen = 0
         # The supposed bird's place, and its speed in pixels a second.
         self.y = self.speed = 0.0
-        # When it was last anything but falling.
-        self.rose_s = -np.inf
+        # When it last rose or had its fall checked, and how fast it has fallen since.
+        self.checked_s, self._fastest = -np.inf, 0.0
 
     def see(self, frame: Frame) -> Scene | None:
         self._now_s = frame.time_s
@@ -76,7 +78,9 @@ class Scout:
             times_s, ys = self._path(frame.time_s - 0.08, frame.time_s)
             self.y = scene.bird.y
             self.speed = (ys[-1] - ys[0]) / (times_s[-1] - times_s[0]) if len(ys) > 1 else 0.0
-            self.rose_s = frame.time_s if self.speed <= 0 else self.rose_s
+            self._fastest = max(self._fastest, self.speed)
+            if self.speed <= max(0, self._fastest - CHECK * self.field.height):
+                self.checked_s, self._fastest = frame.time_s, self.speed
         return scene
 
     def study(self, frame: Frame) -> None:
@@ -97,14 +101,14 @@ class Scout:
             ticks = int((time_s - scene.time_s) / self._look.frame_s)
             self._presses.append((control, Press(scene.tick + ticks, time_s)))
 
-    def is_flying(self) -> bool:
-        """Whether it has lately gone further than a menu's bird bobs, and is still on the move."""
+    def is_flying(self, bobs: float = 1) -> bool:
+        """Whether it has lately gone further than so many menu birds bob, and is still moving."""
         if not self._look:
             return False
         (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (0.8, 0.3))
         height = self._look.bird_height
         return len(near) > 2 and bool(
-            np.ptp(far) > max(1.2 * height, BOB * self.field.height)
+            np.ptp(far) > max(1.2 * height, bobs * BOB * self.field.height)
             and np.ptp(near) > 0.15 * height
         )
 
@@ -131,7 +135,7 @@ class Scout:
         # A flap that only adds speed may do no more than check the fall. So does the floor.
         speeds = (ys[span:] - ys[:-span]) / (times_s[span:] - times_s[:-span])
         checks = np.maximum.accumulate(speeds) - speeds
-        if len(checks) and checks.max() > 0.3 * self.field.height:
+        if len(checks) and checks.max() > CHECK * self.field.height:
             after = ys[checks.argmax() + span :]
             return True if len(after) > 2 * span and np.ptp(after) > 0.3 * height else None
         return False if ys[-1] - ys[0] > 0.7 * height else None
