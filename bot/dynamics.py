@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.table import Grid, Values
-from calibration.profile import opening_climb
+from calibration.profile import Physics, opening_climb
 
 # Even timing that has never slipped is planned for as if it might.
 LEAST_LATE_SHARE = 0.02
@@ -17,6 +17,11 @@ STALL_SHARE, STALL_S = 0.03, 0.025
 EFFORT = 3e-7
 # A press before the last one's climb has shown is more easily lost.
 HASTE = 1e-4
+
+
+def busy_frames(physics: Physics, hold_s: float) -> int:
+    """How far into a flap no press is sent: the last is still held, or another would not help."""
+    return max(math.ceil(hold_s / physics.frame_s - 0.01), physics.rest_frames)
 
 
 class Outlook(NamedTuple):
@@ -33,7 +38,9 @@ class Outlook(NamedTuple):
         return cls(glide, flap, flap, flap)
 
     def mixed(self, other: "Outlook", chance: float) -> "Outlook":
-        return Outlook(*(a + np.float32(chance) * (b - a) for a, b in zip(self, other, strict=True)))
+        return Outlook(
+            *(a + np.float32(chance) * (b - a) for a, b in zip(self, other, strict=True))
+        )
 
 
 class Dynamics:
@@ -58,9 +65,7 @@ class Dynamics:
         self._lasting = math.exp(-stride * physics.frame_s / STALL_S)
         hasty = np.arange(phases)[:, None] * stride < len(opening_climb(physics.flight_px))
         self._effort = np.where(hasty, HASTE, EFFORT).astype(np.float32)
-        # A press cannot be sent while the last one is held.
-        busy_frames = max(hold_s / physics.frame_s - 0.01, physics.rest_frames)
-        self._held_phases = min(math.ceil(busy_frames / stride), phases - 1)
+        self._held_phases = min(math.ceil(busy_frames(physics, hold_s) / stride), phases - 1)
 
     def back(self, later: Outlook, reward: Values, discount: Values) -> Outlook:
         """The outlook a step earlier, given the reward and discount for arriving at each height."""
@@ -71,7 +76,8 @@ class Dynamics:
         stalled = _gathered(reward + discount * later.flap_stalled, self._glide_cells)
         flap_now = _gathered(_misjudged(arrived[:, self._landings]), self._flap_cells)
         flap = (1 - late - stalls) * flap_now + late * flap_late + stalls * stalled - self._effort
-        flap[:, : self._held_phases] = glide[:, : self._held_phases]
+        # Q-learning never tries these, so they must not come to look the better choice.
+        flap[:, : self._held_phases] = glide[:, : self._held_phases] - 1
         return Outlook(glide, flap, flap_now, (1 - lasting) * flap_now + lasting * stalled)
 
 

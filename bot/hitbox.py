@@ -21,17 +21,15 @@ DEEPEST_DOUBT = -12.0
 QUANTILE = 0.7
 
 Evidence = NDArray[np.float32]
-# The bird's y, and the gaps on screen.
-Sighting = tuple[float, tuple[Gap, ...]]
+# The bird's x and y, and the gaps on screen.
+Sighting = tuple[float, float, tuple[Gap, ...]]
 
 
 class HitboxBelief:
     """A posterior over a grid of boxes. Its prior is the drawn outline, with a long tail."""
 
-    def __init__(
-        self, drawn: Hitbox, bird_x: float, gap_px: float, evidence: Evidence | None = None
-    ) -> None:
-        self._bird_x, self._noise = bird_x, NOISE * gap_px
+    def __init__(self, drawn: Hitbox, gap_px: float, evidence: Evidence | None = None) -> None:
+        self._noise = NOISE * gap_px
         # Many hitboxes are round, so living through a graze this close to a corner proves nothing.
         self._corner = min(drawn.up_px, drawn.front_px) / 2
         self._vertical, self._horizontal = VERTICAL * gap_px, HORIZONTAL * gap_px
@@ -72,8 +70,8 @@ class HitboxBelief:
         """The chance, for each box, of touching nothing in these sightings."""
         rooms = np.array(
             [
-                (y - gap.top, gap.bottom - y, gap.left - self._bird_x, self._bird_x - gap.right)
-                for y, gaps in sightings
+                (y - gap.top, gap.bottom - y, gap.left - x, x - gap.right)
+                for x, y, gaps in sightings
                 for gap in gaps
             ]
         ).reshape(-1, 4, 1, 1)

@@ -39,9 +39,7 @@ class Learner:
     def __init__(self, model: Model, profile: Profile) -> None:
         self.model, self._profile = model, profile
         calibrated = model.memory.calibrated
-        self._hitbox = HitboxBelief(
-            calibrated.hitbox, profile.layout.bird_x_px, calibrated.gap_px, model.hitbox_evidence
-        )
+        self._hitbox = HitboxBelief(calibrated.hitbox, calibrated.gap_px, model.hitbox_evidence)
         self._trace = Trace()
         self._unconfirmed: list[Moment] = []
         self._reviewed_s: float | None = None
@@ -73,7 +71,7 @@ class Learner:
         # The last of them also starts the next stretch.
         self._unconfirmed = self._unconfirmed[len(survived) - 1 :]
         self.model.memory.updates += learn_from(self.model.table, self._steps(survived), died=False)
-        self._hitbox.survived(_sightings(survived))
+        self._hitbox.survived(self._sightings(survived))
 
     def _learn_death(self, ending: Ending) -> None:
         memory = self.model.memory
@@ -86,9 +84,17 @@ class Learner:
         # Games differ by a frame in when they stop the world.
         first, last = ending.earliest_tick - 1, ending.latest_tick
         self._hitbox.died(
-            _sightings(m for m in self._unconfirmed if m.scene.tick < first),
-            _sightings(m for m in self._unconfirmed if first <= m.scene.tick <= last),
+            self._sightings(m for m in self._unconfirmed if m.scene.tick < first),
+            self._sightings(m for m in self._unconfirmed if first <= m.scene.tick <= last),
         )
+
+    def _sightings(self, moments: Iterable[Moment]) -> list[Sighting]:
+        x = self._profile.layout.bird_x_px
+        return [
+            (x + scene.column_offset, decision.y, scene.gaps)
+            for scene, decision, _ in moments
+            if decision.y is not None
+        ]
 
     def _steps(self, moments: Iterable[Moment]) -> list[Step]:
         lead = self.model.memory.physics.delay_frames - 1
@@ -120,10 +126,6 @@ class Learner:
         self.model.table = solve(memory.physics, self._profile.controls.hold_s)
         for steps in memory.fatal_flights:
             learn_from(self.model.table, steps, died=True)
-
-
-def _sightings(moments: Iterable[Moment]) -> list[Sighting]:
-    return [(m.decision.y, m.scene.gaps) for m in moments if m.decision.y is not None]
 
 
 def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:

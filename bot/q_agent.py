@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple
 
+from bot.dynamics import busy_frames
 from bot.flight_filter import FlightFilter
-from bot.route import CEILING_COST, Course, Router
+from bot.route import CEILING_COST, Course, Route, Router
 from bot.table import Situation, Table
 from calibration.profile import Profile
 from vision.scene import Phase, Scene
@@ -29,12 +30,16 @@ class QAgent:
     def __init__(self, table: Table, profile: Profile) -> None:
         self._profile, self._layout = profile, profile.layout
         self._flight = FlightFilter(table.grid.physics)
-        self.adopt(table)
+        self._play_by(table, None)
 
     def adopt(self, table: Table) -> None:
+        self._play_by(table, self._router.route)
+
+    def _play_by(self, table: Table, route: Route | None) -> None:
         self._table, self._flight.physics = table, table.grid.physics
-        self._router = Router(table, self._profile)
+        self._router = Router(table, self._profile, route)
         grid, physics = table.grid, table.grid.physics
+        self._busy_frames = busy_frames(physics, self._profile.controls.hold_s)
         spare = physics.gap_px - physics.hitbox.up_px - physics.hitbox.down_px + min(physics.leap)
         # A table that has to skip frames cannot time a flap that all but fills the gap.
         self._too_coarse = grid.stride > self._router.stride and grid.blur > spare / 2
@@ -56,14 +61,14 @@ class QAgent:
             return Decision()
         grid = self._table.grid
         future_y, frames = self._flight.predict(grid.physics.delay_frames - 1)
-        if frames < grid.physics.rest_frames:
-            return Decision(y=y)
-        if (flap := self._router.flaps(scene.tick, future_y, frames)) is not None:
-            return Decision(flap, y)
+        ready = frames >= self._busy_frames
+        route = self._router.route
+        if route and (flap := route.says(scene.tick, future_y, frames)) is not None:
+            return Decision(ready and flap, y)
         if frames % grid.stride:
             return Decision(y=y)
         situation = self._situation(self._course(scene), future_y, frames)
-        return Decision(self._table_flaps(situation, future_y), y, situation)
+        return Decision(ready and self._table_flaps(situation, future_y), y, situation)
 
     def study(self, scene: Scene) -> None:
         if not scene.fresh:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.dynamics import Dynamics, Outlook
-from bot.table import FINE_BINS, FLAP, Grid, Situation, Table
+from bot.table import FINE_BINS, FLAP, Floats, Grid, Situation, Table
 from calibration.profile import Profile
 from vision.scene import Gap
 
@@ -43,12 +43,28 @@ class Course(NamedTuple):
 
 class Route(NamedTuple):
     course: Course
+    # Frames to a step, and the y of each height.
+    stride: int
+    ys: Floats
     # Whether to flap, on the axes step, flap phase and height.
     flaps: list[NDArray[np.bool_]]
 
+    def says(self, tick: int, y: float, frames_since_flap: int) -> bool | None:
+        """Whether to flap. None if the route has ended by this tick."""
+        step, ys = round((tick - self.course.tick) / self.stride), self.ys
+        if step >= len(self.flaps):
+            return None
+        if frames_since_flap % self.stride:
+            return False
+        flaps = self.flaps[step]
+        row = min(max(round((y - ys[0]) / (ys[1] - ys[0])), 0), len(ys) - 1)
+        return bool(flaps[min(frames_since_flap // self.stride, len(flaps) - 1), row])
+
 
 class Router:
-    def __init__(self, table: Table, profile: Profile) -> None:
+    """`route` may be one from an earlier table, which serves until the next is solved."""
+
+    def __init__(self, table: Table, profile: Profile, route: Route | None) -> None:
         self._table = table
         self._grid = grid = Grid(table.grid.physics, FINE_BINS)
         physics, top, floor = grid.physics, profile.layout.field_px.top, profile.layout.floor_px
@@ -64,35 +80,23 @@ class Router:
         lag_px = (physics.delay_frames + NOTICE_FRAMES) * physics.scroll_per_frame
         view_px = profile.layout.field_px.right - profile.layout.bird_x_px - lag_px
         self._beyond = self._unseen_pipe(view_px + physics.pipe_width_px)
-        self._route: Route | None = None
+        self.route = route
         self._solving: Iterator[Route | None] | None = None
 
     def forget(self) -> None:
-        self._route = self._solving = None
+        self.route = self._solving = None
 
     def follow(self, course: Course) -> None:
         """Keep the route in step with the course. This can wait until the press is sent."""
-        if not self._solving and not (self._route and self._holds(self._route, course)):
+        if not self._solving and not (self.route and self._holds(self.route, course)):
             self._solving = self._solve(course)
         if self._solving and (route := next(self._solving)):
-            self._route, self._solving = route, None
-
-    def flaps(self, tick: int, y: float, frames_since_flap: int) -> bool | None:
-        """None if there is no route for this tick."""
-        route, grid = self._route, self._grid
-        step = round((tick - route.course.tick) / self.stride) if route else 0
-        if not route or step >= len(route.flaps):
-            return None
-        if frames_since_flap % self.stride:
-            return False
-        flaps = route.flaps[step]
-        row = min(max(round((y - self._ys[0]) / grid.height_bin), 0), len(self._ys) - 1)
-        return bool(flaps[min(frames_since_flap // self.stride, len(flaps) - 1), row])
+            self.route, self._solving = route, None
 
     def _holds(self, route: Route, course: Course) -> bool:
         grid, planned = self._grid, route.course
         ticks, gaps = course.tick - planned.tick, {gap.number: gap for gap in planned.gaps}
-        if ticks > STALE * len(route.flaps) * self.stride:
+        if route.ys is not self._ys or ticks > STALE * len(route.flaps) * self.stride:
             return False
         # A gap that has gone before its time was none.
         ahead = course.x + ticks * planned.scroll
@@ -134,7 +138,7 @@ class Router:
             outlook = self._dynamics.back(outlook, rewards[step], discounts[step])
             outlook.flap[0] -= self._ceiling_cost
             flaps.append(outlook.flap[0] > outlook.glide[0])
-        yield Route(course, flaps[::-1])
+        yield Route(course, self.stride, ys, flaps[::-1])
 
     def _unseen_pipe(self, distance: float) -> Outlook:
         """Before a gap that comes into view this far off, anywhere in the usual band."""
