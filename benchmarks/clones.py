@@ -15,6 +15,7 @@ import tomllib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +29,7 @@ from benchmarks.truth import (
     Call,
     Life,
     across_crashes,
+    in_play,
     lives_between,
     match_deaths,
 )
@@ -148,9 +150,13 @@ def _first(said: Said, opening: str) -> float | None:
 
 
 def _lives_in_play(calls: list[Call], said: Said, until_s: float) -> list[Life]:
-    playing_s = _first(said, "Playing") or until_s
-    lives = lives_between(calls, 0, until_s)
-    return across_crashes(life for life in lives if (life.died_s or until_s) > playing_s)
+    turns = [(s, line) for s, line in said if line.startswith(("Playing", "Calibrating"))]
+    spells = [
+        (start_s, end_s)
+        for (start_s, line), (end_s, _) in pairwise([*turns, (until_s, "")])
+        if line.startswith("Playing")
+    ]
+    return across_crashes(in_play(lives_between(calls, 0, until_s), spells))
 
 
 def _worth_going_on(calls: list[Call], said: Said, started_s: float, pipes: int) -> bool:

@@ -1,6 +1,6 @@
 """What a referee knows, and the lives that it adds up to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -79,6 +79,15 @@ def lives_between(truths: Iterable[Truth | Call], from_s: float, to_s: float) ->
             lives[-1].score = truth.score
         was_alive = truth.alive
     return [life for life in lives if life.began_s >= from_s]
+
+
+def in_play(lives: Iterable[Life], spells: Sequence[tuple[float, float]]) -> list[Life]:
+    """Those that ended in a spell of play, or outlast the last. Calibration dies on purpose."""
+    return [
+        life
+        for life in lives
+        if any(start < (life.died_s or spells[-1][1]) <= end for start, end in spells)
+    ]
 
 
 def across_crashes(lives: Iterable[Life]) -> list[Life]:

@@ -10,14 +10,16 @@ from typing import Annotated, NamedTuple
 import cv2
 import typer
 
-from benchmarks.truth import MASTERY_PIPES, MASTERY_S, Life, lives_between, match_deaths
+from benchmarks.truth import MASTERY_PIPES, MASTERY_S, in_play, lives_between, match_deaths
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
+from bot.campaign import campaign
 from bot.model import Model
-from bot.play import Watcher
+from bot.play import Outcome, Watcher
 from bundled_game.chance import draw_design
 from bundled_game.world import Stage
 from calibration.inputs import Step
+from calibration.profile import Profile
 from calibration.rig import Stopped
 from vision.camera import Frame
 from vision.errors import UserError
@@ -92,16 +94,28 @@ def attempt(
         return Result(None, str(failure).split(". ")[0], bench.cabinet.misclicks)
     calibration_s = bench.now() - started_s
     umpire = Umpire(bench, started_s + MASTERY_S, pipes, deaths)
-    model = Model.solved(profile)
-    run = play_on(bench, profile, model, LONGEST_RUN_S, train=True, watchers=(*watchers, umpire))
-    outcome = run.outcome
-    # The life in progress at the start is the bot's too, once it has taken it up.
-    lives: list[Life] = [
-        life
-        for life in lives_between(bench.truths, 0, outcome.ended_s)
-        if (life.died_s or outcome.ended_s) > outcome.started_s + 1
-    ]
-    fault = "" if umpire.mastered else f"scores {run.scores} {outcome.failure or ''}"
+    spells: list[tuple[float, float]] = []
+
+    def play_by(profile: Profile, unproven: bool, resumed: Outcome | None) -> Outcome:
+        began_s = bench.now()
+        run = play_on(
+            bench,
+            profile,
+            Model.solved(profile),
+            LONGEST_RUN_S,
+            train=True,
+            watchers=(*watchers, umpire),
+            resumed=resumed,
+            unproven=unproven,
+        )
+        # The life in progress at the start is the bot's too, once it has taken it up.
+        spells.append((began_s + 1, run.outcome.ended_s))
+        return run.outcome
+
+    outcome = campaign(bench.rig(), profile, True, play_by, lambda sign: calibrate_on(bench))
+    lives = in_play(lives_between(bench.truths, 0, outcome.ended_s), spells)
+    scores = [life.score for life in lives]
+    fault = "" if umpire.mastered else f"scores {scores} {outcome.failure or ''}"
     return Result(
         calibration_s,
         fault,

@@ -52,6 +52,8 @@ def play_on(
     *,
     train: bool = False,
     watchers: tuple[Watcher, ...] = (),
+    resumed: Outcome | None = None,
+    unproven: bool = False,
 ) -> Refereed:
     outcome = play(
         bench.rig(),
@@ -60,5 +62,7 @@ def play_on(
         trainer=InlineTrainer(model, profile) if train else None,
         duration_s=duration_s,
         watchers=watchers,
+        resumed=resumed,
+        unproven=unproven,
     )
     return Refereed(outcome, lives_between(bench.truths, outcome.started_s, outcome.ended_s))

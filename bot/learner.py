@@ -83,10 +83,14 @@ class Learner:
             memory.fatal_flights = [*memory.fatal_flights, steps][-FATAL_FLIGHTS_KEPT:]
         # Games differ by a frame in when they stop the world.
         first, last = ending.earliest_tick - 1, ending.latest_tick
-        self._hitbox.died(
-            self._sightings(m for m in self._unconfirmed if m.scene.tick < first),
-            self._sightings(m for m in self._unconfirmed if first <= m.scene.tick <= last),
-        )
+        alive = self._sightings(m for m in self._unconfirmed if m.scene.tick < first)
+        fatal = self._sightings(m for m in self._unconfirmed if first <= m.scene.tick <= last)
+        # Some never draw the frame of contact, in which the pipes were a step nearer.
+        fatal += [(x + memory.physics.scroll_per_frame, y, gaps) for x, y, gaps in fatal[-1:]]
+        # A pipe that happens to be near is not to blame for the floor.
+        landed_y = self._profile.layout.floor_px - 1.5 * memory.physics.hitbox.down_px
+        if all(y < landed_y for _, y, _ in fatal):
+            self._hitbox.died(alive, fatal)
 
     def _sightings(self, moments: Iterable[Moment]) -> list[Sighting]:
         x = self._profile.layout.bird_x_px

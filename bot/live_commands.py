@@ -34,7 +34,7 @@ def run(where: Where, name: str | None, overrides: Overrides, options: RunOption
             if options.watch:
                 session.watch(profile, options)
             else:
-                session.play(profile or session.measure(), options)
+                session.play(profile, options)
 
 
 def record(title: str, path: Path, duration_s: float | None) -> None:

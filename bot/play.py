@@ -22,6 +22,8 @@ from vision.tally import Tally
 from vision.tracker import Tracker
 
 SCORELESS_LIMIT = 20
+# A new profile is given up after this many lives, unless one of them passes that many pipes.
+TRIAL_LIVES, PROVING_PIPES = 5, 3
 # A picture frozen for this long may be a death that shows no sign.
 FROZEN_LIMIT_S = 1.5
 # A life begun this close to the end of the run would be over before it was recognised.
@@ -75,14 +77,15 @@ def play(
     episodes: float = math.inf,
     watchers: Sequence[Watcher] = (),
     resumed: Outcome | None = None,
+    unproven: bool = False,
 ) -> Outcome:
     """Play, restarting after each death, until time or lives run out or the user says stop.
 
-    Time and lives count on from `resumed`.
+    Time and lives count on from `resumed`. An `unproven` profile can end in a `FalseStart`.
     """
     controls, tracker = profile.controls, Tracker(profile.look)
     rig.camera.watched = profile.layout.field_px
-    reviver, outcome = _Reviver(rig, profile), resumed or Outcome(rig.now(), rig.now())
+    reviver, outcome = _Reviver(rig, profile, unproven), resumed or Outcome(rig.now(), rig.now())
     with rig, outcome.kept():
         while outcome.goes_on(rig.now(), duration_s, episodes):
             frame = rig.next_frame()
@@ -118,16 +121,21 @@ class GameChanged(UserError):
         self.sign = sign
 
 
+class FalseStart(GameChanged):
+    """The game has never behaved as its profile says."""
+
+
 class _Reviver:
     """Presses the restart steps whenever no life is in progress."""
 
-    def __init__(self, rig: Rig, profile: Profile) -> None:
+    def __init__(self, rig: Rig, profile: Profile, unproven: bool) -> None:
         controls = profile.controls
         self._restarter = Restarter(rig, controls.flap, controls.restart)
         self._restarter.field = profile.layout.field_px
         rig.click_point = profile.layout.field_px.point(*CLICK_POINTS[0])
         self._picture_s = rig.now()
         self._scoreless = 0
+        self._trial_lives = TRIAL_LIVES if unproven else math.inf
 
     def advance(self, frame: Frame, scene: Scene) -> Step | None:
         restarter = self._restarter
@@ -135,6 +143,8 @@ class _Reviver:
             self._picture_s = frame.time_s
         if scene.ending:
             self._scoreless = 0 if scene.score else self._scoreless + scene.ending.died
+            proven = scene.score >= PROVING_PIPES
+            self._trial_lives = math.inf if proven else self._trial_lives - scene.ending.died
             # No press follows an ending at once, since it may be the last life asked for.
             return None
         if scene.phase is Phase.PLAYING:
@@ -149,4 +159,6 @@ class _Reviver:
             raise GameChanged(f"No new life began in {RESTART_LIMIT_S:.0f} s of trying")
         if self._scoreless >= SCORELESS_LIMIT:
             raise GameChanged(f"{SCORELESS_LIMIT} lives in a row passed no pipe")
+        if self._trial_lives <= 0:
+            raise FalseStart(f"None of {TRIAL_LIVES} lives passed {PROVING_PIPES} pipes")
         return restarter.advance(frame, scene)

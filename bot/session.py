@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from bot import terminal
 from bot.attach import Game, attached
+from bot.campaign import campaign
 from bot.listener import Listener
 from bot.model import FILE_NAME, Model
 from bot.options import RunOptions
@@ -64,24 +66,14 @@ class Session:
         output.print(f"Saved {folder.path / PROFILE_NAME}, with {PICTURE_NAME}.", soft_wrap=True)
         return profile
 
-    def play(self, profile: Profile, options: RunOptions, watchers: Sequence[Watcher] = ()) -> None:
+    def play(
+        self, stored: Profile | None, options: RunOptions, watchers: Sequence[Watcher] = ()
+    ) -> None:
+        profile = stored or self.measure()
         self.folder.mark_used()
-        outcome, pipes_when_measured = None, None
         with self._watchers(profile, options) as own:
-            while True:
-                outcome = self._play_by(profile, options, [*watchers, *own], outcome)
-                pipes = sum(outcome.tally.scores)
-                # A new measurement that gained no pipe would not gain one the second time.
-                if not isinstance(outcome.failure, GameChanged) or pipes == pipes_when_measured:
-                    break
-                say(f"{outcome.failure.sign}, so the game is measured again.")
-                pipes_when_measured, paused_s = pipes, self.rig.now()
-                try:
-                    profile = self.measure()
-                except UserError as failure:
-                    outcome.failure = failure
-                    break
-                outcome.paused_s += self.rig.now() - paused_s
+            play_by = partial(self._play_by, options, [*watchers, *own])
+            outcome = campaign(self.rig, profile, not stored, play_by, self._measure_again)
             _report(outcome, options)
 
     def watch(self, profile: Profile | None, options: RunOptions) -> None:
@@ -97,11 +89,16 @@ class Session:
         with closing(Listener(self.game.desktop, screen)) as listener:
             return Lesson(self.rig, listener).learn(report)
 
+    def _measure_again(self, sign: str) -> Profile:
+        say(f"{sign}, so the game is measured again.")
+        return self.measure()
+
     def _play_by(
         self,
-        profile: Profile,
         options: RunOptions,
         watchers: list[Watcher],
+        profile: Profile,
+        unproven: bool,
         resumed: Outcome | None,
     ) -> Outcome:
         agent = QAgent(_model_for(self.folder, profile, options.train).table, profile)
@@ -122,6 +119,7 @@ class Session:
                     episodes=options.episodes or math.inf,
                     watchers=watchers,
                     resumed=resumed,
+                    unproven=unproven,
                 )
         except UserError as failure:
             # The last save has failed. The scores still stand.

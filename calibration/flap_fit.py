@@ -117,11 +117,13 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
 
     # A flap shows one tick after its start. The delay is the lag that pairs up the most.
     lags = starts[None, :] + 1 - np.array([press.tick for press in presses])[:, None]
-    # A press hard on the heels of another barely bends the path, so it says nothing either way.
+    # A press hard on the heels of another barely bends the path, so it says little.
     pauses = np.diff([press.tick for press in presses], prepend=-longest)
     leading = pauses >= min(0.4 * np.quantile(pauses, 0.9), 0.25 / frame_s)
-    plausible = (lags >= 1) & (lags <= longest) & leading[:, None]
-    votes = np.bincount(lags[plausible], minlength=longest + 2)
+    plausible = (lags >= 1) & (lags <= longest)
+    # Yet where presses come in pairs, only the second tells which flap is the first one's.
+    weights = np.where(leading, 1, 0.3)[plausible.nonzero()[0]]
+    votes = np.bincount(lags[plausible], weights, minlength=longest + 2)
     likeliest = int(np.convolve(votes, [0.6, 1, 0.6], "same").argmax())
     misses = np.where(lags >= 1, np.abs(lags - likeliest), np.inf)
     pairs = [

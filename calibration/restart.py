@@ -174,6 +174,8 @@ class Restarter:
                 until_s = self._rig.now() + PATIENCE_S * attempt.tried[-1].worked
                 yield self.flap
                 while self._rig.now() < until_s and attempt.frozen_s < COUNT_S:
+                    if any(self._is_offered(other) for other in self.steps if other != step):
+                        break
                     yield self.flap
         if not any(map(self._is_showing, steps)):
             yield self.flap
@@ -201,6 +203,9 @@ class Restarter:
         if not isinstance(step, Spot) or not step.looks:
             return True
         return menus.looks_alike(step.looks, menus.thumbnail(self._picture(), step.point))
+
+    def _is_offered(self, step: Step) -> bool:
+        return isinstance(step, Spot) and bool(step.looks) and self._is_showing(step)
 
     def _likeliest_button(self, clicked: list[Spot]) -> Spot | None:
         image = self._picture()

@@ -85,8 +85,10 @@ class Life:
         self.confirmed, self._began = False, start.tick + 2 * len(look.climb)
         # The latest tick and y of an unbroken flight, and its lowest and highest y.
         self._stretch = start.tick, start.y, start.y, start.y + look.climb[-1]
-        # Where the bird was before it turned up somewhere that it cannot have flown to.
-        self._vanished: Mark | None = None
+        self._landed_y = (look.floor or math.inf) - 0.55 * look.bird_height
+        # Where the bird hit the floor, or was before it turned up somewhere that it cannot have
+        # flown to. Only pipes that scroll on can speak against that.
+        self._downed: Mark | None = None
 
     def see(
         self,
@@ -101,9 +103,11 @@ class Life:
         self._confirm(tick, bird, shift)
         now = Mark(time_s, tick, bird.y if bird else self._moved.y)
         if shift:
-            self._vanished = None
-        elif not self._vanished and self._is_put_back(now):
-            self._vanished = self._moved
+            self._downed = None
+        if not self._downed and self._is_put_back(now):
+            self._downed = self._moved
+        if not self._downed and now.y > self._landed_y:
+            self._downed = now
         self._resting = abs(now.y - self._moved.y) < 0.15 * self._look.bird_height
         if not self._resting:
             self._moved = now
@@ -129,8 +133,8 @@ class Life:
         """If the bird is dead by now, the first and last moment at which it can have been hit."""
         if self._halted and time_s - self.unhalted.time_s > PIPES_HALTED_S:
             return self.unhalted, self.unhalted
-        if self._vanished and time_s - self._vanished.time_s > PIPES_HALTED_S:
-            return self._vanished, self._vanished
+        if self._downed and time_s - self._downed.time_s > PIPES_HALTED_S:
+            return self._downed, self._downed
         height = self._look.bird_height
         scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
         plunging = self._moved.y > self._flapped.y + 3 * height
