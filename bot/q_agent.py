@@ -38,9 +38,14 @@ class QAgent:
     def _play_by(self, table: Table, route: Route | None) -> None:
         self._table, self._flight.physics = table, table.grid.physics
         self._router = Router(table, self._profile, route)
-        grid, physics = table.grid, table.grid.physics
+        grid, physics, box = table.grid, table.grid.physics, table.grid.physics.hitbox
+        # A deeper one must start at the very lip, and the table knows the next gap too roughly.
+        free_px = physics.spacing_px - physics.pipe_width_px - box.front_px - box.back_px
+        apex = physics.flight_px.index(min(physics.flight_px)) + 1
+        ends = apex + round(free_px / physics.scroll_per_frame)
+        self._longest_dive = physics.drop(ends) - physics.drop(apex)
         self._busy_frames = busy_frames(physics, self._profile.controls.hold_s)
-        spare = physics.gap_px - physics.hitbox.up_px - physics.hitbox.down_px + min(physics.leap)
+        spare = physics.gap_px - box.up_px - box.down_px + min(physics.leap)
         # A table that has to skip frames cannot time a flap that all but fills the gap.
         self._too_coarse = grid.stride > self._router.stride and grid.blur > spare / 2
 
@@ -90,6 +95,8 @@ class QAgent:
         grid, gaps, size = self._table.grid, course.gaps, self._table.grid.physics.gap_px
         same_speed = abs(course.scroll / grid.physics.scroll_per_frame - 1) < SAME_SIZE
         if self._too_coarse or not (gaps and gaps[0].right - course.x < grid.reach and same_speed):
+            return False
+        if gaps[-1].middle - gaps[0].middle > self._longest_dive:
             return False
         top, floor = self._layout.field_px.top, self._layout.floor_px
         return all(

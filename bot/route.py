@@ -18,17 +18,17 @@ from vision.scene import Gap
 
 # Whether the ceiling kills is not known, so it is touched only to escape a likely death.
 CEILING_COST = 0.3
-SHORTEST_S, LONGEST_S = 0.7, 2.5
+SHORTEST_S, LONGEST_S = 0.7, 3.5
 # Once the pipes in view are passed, another comes into view about this soon. It takes some frames
 # to be noticed.
 EMPTY_SKY_S, NOTICE_FRAMES = 0.4, 5
 # Its steps are short and it has an end, so a pipe far off counts nearly in full.
 DISCOUNT = 0.995
 # A route is solved again when this share of it has been flown.
-STALE = 0.4
+STALE = 0.35
 # A route skips frames to stay within the first, and is solved by the second at a time, so that
 # no frame is missed for it.
-MOST_CELLS, CELLS_A_FRAME = 2_500_000, 250_000
+MOST_CELLS, CELLS_A_FRAME = 3_500_000, 250_000
 
 
 class Course(NamedTuple):

@@ -133,5 +133,5 @@ class Attempt:
         if any(menus.shared_palette(now, seen) > enough for seen in known):
             return True
         # A new skin keeps the ground where it was, or moves as the game does.
-        moving = not retitled and len(self._changes) > 1 and all(c.any() for c in self._changes)
+        moving = not retitled and sum(bool(c.any()) for c in self._changes) > MEMORY / 2
         return moving or any(menus.shared_horizon(now, seen) for seen in known)

@@ -12,6 +12,8 @@ from calibration.scout import ANSWER_S, Finding, Scout
 
 # Shares of the height. They vary, so that nothing which merely bobs can keep time.
 HOVER_LINES = (0.48, 0.54, 0.45, 0.51, 0.43)
+# With a pipe in view they are shares of its gap, and lower by this, to leave room for the flap.
+GAP_DEPTH = 0.2
 # Until some input has shown promise, they are tried from this height on and in quick turn,
 # since the bird will be on the ground in half a second.
 TRIAL_LINE, QUICK_S = 0.25, 0.12
@@ -83,5 +85,7 @@ def _press_is_due(
         wait_s = 1.5 * QUICK_S
     else:
         wait_s = REPEAT_S if ranking.promising else QUICK_S
-    lowest = scout.field.point(0, line if ranking.promising else TRIAL_LINE)[1]
+    lowest: float = scout.field.point(0, line if ranking.promising else TRIAL_LINE)[1]
+    if ranking.promising and scout.gap:
+        lowest = scout.gap.top + (line + GAP_DEPTH) * (scout.gap.bottom - scout.gap.top)
     return scout.y + LEAD_S * scout.speed > lowest and since_press_s > wait_s

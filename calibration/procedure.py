@@ -83,6 +83,7 @@ def _measure(
     trial = TrialFlights(rig, finding, restarter, report)
     trial.enter(Stage.PIPES)
     flaps, pipes = _fly_gaps(rig, trial, finding.look)
+    trial.recognise(flaps.flight)
 
     # The longest fall there is room for gives the end of the flight curve as well as the floor.
     trial.enter(Stage.FLOOR)

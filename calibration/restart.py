@@ -136,7 +136,9 @@ class Restarter:
                 useful = [tried.step for tried in others[-1:]]
         # A life that was in progress all along proves no way back.
         if useful or attempt.idle_before_s:
-            self.steps = (*list(dict.fromkeys([*known, *useful]))[-MOST_STEPS:], self.flap)
+            # In the order in which they led back this time, which is the quickest.
+            ordered = [*(step for step in known if step not in useful), *dict.fromkeys(useful)]
+            self.steps = (*ordered[-MOST_STEPS:], self.flap)
         return set(useful) <= set(known)
 
     def abandon(self) -> None:
@@ -145,7 +147,7 @@ class Restarter:
     def _plan(self, attempt: Attempt) -> Iterator[Step]:
         yield self.flap
         while attempt.idle_s < (LOCK_S if self.steps else 2 * STEP_S):
-            yield from self._each(attempt, self.steps or [self.flap])
+            yield from self._known_round(attempt)
             if self.elapsed_s > 3 * PATIENCE_S:
                 break
         attempt.searched = True
@@ -170,14 +172,26 @@ class Restarter:
                 continue
             yield step
             if step != self.flap:
-                # It may have started a countdown, which it would start over.
-                until_s = self._rig.now() + PATIENCE_S * attempt.tried[-1].worked
-                yield self.flap
-                while self._rig.now() < until_s and attempt.frozen_s < COUNT_S:
-                    if any(self._is_offered(other) for other in self.steps if other != step):
-                        break
-                    yield self.flap
+                yield from self._sit_out(attempt, step if attempt.tried[-1].worked else None)
         if not any(map(self._is_showing, steps)):
+            yield self.flap
+
+    def _known_round(self, attempt: Attempt) -> Iterator[Step]:
+        opener = None
+        for step in self.steps:
+            if step != self.flap and self._is_showing(step):
+                yield step
+                opener = step if attempt.tried[-1].worked else opener
+                yield self.flap
+        yield from self._sit_out(attempt, opener)
+
+    def _sit_out(self, attempt: Attempt, opener: Step | None) -> Iterator[Step]:
+        """Only flaps, for as long as a countdown that this step began and would start over."""
+        until_s = self._rig.now() + PATIENCE_S * (opener is not None)
+        yield self.flap
+        while self._rig.now() < until_s and attempt.frozen_s < COUNT_S:
+            if any(self._is_offered(step) for step in self.steps if step != opener):
+                return
             yield self.flap
 
     def _picture(self) -> Image:

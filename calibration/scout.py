@@ -17,7 +17,7 @@ from vision.camera import Frame
 from vision.menus import drawn_area
 from vision.motion import BOB, ColumnSurvey
 from vision.picture import Image, Rect
-from vision.scene import Look, Scene
+from vision.scene import Gap, Look, Scene
 from vision.silhouette import measure_bird
 from vision.tracker import Tracker
 
@@ -64,6 +64,8 @@ class Scout:
         self.pictures = self._unseen = 0
         # The supposed bird's place, and its speed in pixels a second.
         self.y = self.speed = 0.0
+        # The opening that it comes to next, if one is in view.
+        self.gap: Gap | None = None
         # When it last rose or had its fall checked, and how fast it has fallen since.
         self.checked_s, self._fastest = -np.inf, 0.0
 
@@ -76,7 +78,8 @@ class Scout:
         if scene and scene.fresh and scene.bird:
             self._scenes.append(scene)
             times_s, ys = self._path(frame.time_s - 0.08, frame.time_s)
-            self.y = scene.bird.y
+            self.y, tail = scene.bird.y, scene.bird.x - scene.bird.width
+            self.gap = next((gap for gap in scene.gaps if gap.paired and gap.right > tail), None)
             self.speed = (ys[-1] - ys[0]) / (times_s[-1] - times_s[0]) if len(ys) > 1 else 0.0
             self._fastest = max(self._fastest, self.speed)
             if self.speed <= max(0, self._fastest - CHECK * self.field.height):
@@ -105,7 +108,7 @@ class Scout:
         """Whether it has lately gone further than so many menu birds bob, and is still moving."""
         if not self._look:
             return False
-        (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (0.8, 0.3))
+        (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (1.5, 0.3))
         height = self._look.bird_height
         return len(near) > 2 and bool(
             np.ptp(far) > max(1.2 * height, bobs * BOB * self.field.height)

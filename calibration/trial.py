@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from calibration.failure import CalibrationFailed, Stage, require_sight
 from calibration.fitting import Press, Trace
+from calibration.profile import opening_climb
 from calibration.restart import HOLD_S, RESTART_LIMIT_S, Restarter
 from calibration.rig import Rig
 from calibration.scout import Finding
@@ -59,6 +60,10 @@ class TrialFlights:
     def enter(self, stage: Stage) -> None:
         self._stage = stage
         self._report(stage)
+
+    def recognise(self, flight: tuple[float, ...]) -> None:
+        """The first few flaps may have been seen badly, so know later lives by a better fit."""
+        self._tracker.expect_climb(opening_climb(flight))
 
     def take_off(self) -> None:
         """Get a life going, by another way if the known one fails."""

@@ -25,7 +25,11 @@ BIRD_ALOFT_S = 3.0
 LOW = 0.62
 # Longer than any arc: by then a living bird has flapped, or is lower than it has yet been.
 BIRD_FLOATING_S = 1.5
+# A bird is dead that has gone this share of its height into a pipe, then only sunk for so long.
+DENT, SINKING_S = 0.25, 1.2
 FROZEN_S = 0.5
+# A picture that freezes with the bird this near a pipe, in its own heights, is no stall.
+GRAZE = 0.1
 # A dead bird may go on rising for this long, on the flap that was to have saved it.
 LAST_FLAP_S = 0.2
 # A life that ends this soon after a spell out of sight was lost to that spell.
@@ -81,7 +85,7 @@ class Life:
         self._flapped = self._sank = self._moved = self.unhalted = start
         self._scrolled_s = -math.inf
         self._picture_s = start.time_s
-        self._halted = self._resting = self._in_sight = False
+        self._halted = self._resting = self._in_sight = self._touching = False
         self.confirmed, self._began = False, start.tick + 2 * len(look.climb)
         # The latest tick and y of an unbroken flight, and its lowest and highest y.
         self._stretch = start.tick, start.y, start.y, start.y + look.climb[-1]
@@ -89,6 +93,8 @@ class Life:
         # Where the bird hit the floor, or was before it turned up somewhere that it cannot have
         # flown to. Only pipes that scroll on can speak against that.
         self._downed: Mark | None = None
+        # Where it went into a pipe, if it has not risen since.
+        self._struck: Mark | None = None
 
     def see(
         self,
@@ -113,6 +119,14 @@ class Life:
             self._moved = now
         if flapped:
             self._flapped = now
+        if bird:
+            self._touching = self._is_inside(bird, gaps, -GRAZE * self._look.bird_height)
+        if flapped or now.y < self._sank.y - DENT * self._look.bird_height:
+            self._struck = None
+        elif (
+            bird and not self._struck and self._is_inside(bird, gaps, DENT * self._look.bird_height)
+        ):
+            self._struck = now
         if flapped or now.y > self._sank.y:
             self._sank = now
         # Pipes that stood still and were then forgotten have still halted.
@@ -135,9 +149,13 @@ class Life:
             return self.unhalted, self.unhalted
         if self._downed and time_s - self._downed.time_s > PIPES_HALTED_S:
             return self._downed, self._downed
+        if self._struck and self._picture_s - self._struck.time_s > SINKING_S:
+            return self._flapped, self._struck
         height = self._look.bird_height
         scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
         plunging = self._moved.y > self._flapped.y + 3 * height
+        if self._touching and time_s - self._picture_s > FROZEN_S:
+            return self.unhalted, self.unhalted
         # A picture that froze in normal flight is a stall; what follows it will tell.
         if time_s > self._picture_s and (scrolling or not (self._resting or plunging)):
             return None
@@ -149,7 +167,7 @@ class Life:
         else:
             patience_s = BIRD_RESTING_IN_SCROLL_S if scrolling else BIRD_RESTING_S
         if time_s - self._moved.time_s > patience_s:
-            return min(self._flapped, self._moved), self._moved
+            return min(self._flapped, self._moved), self._struck or self._moved
         floated_s = time_s - max(self._sank.time_s, self._scrolled_s)
         if floated_s > max(patience_s, BIRD_FLOATING_S):
             return self._flapped, self._sank
@@ -167,6 +185,11 @@ class Life:
         self.confirmed = (
             bool(self.passed) or far or (bool(shift) and self._flapped.tick > self._began)
         )
+
+    def _is_inside(self, bird: Bird, gaps: tuple[Gap, ...], dent: float) -> bool:
+        across, down = self._look.bird_width / 2 - dent, self._look.bird_height / 2 - dent
+        beside = (gap for gap in gaps if gap.left - across <= bird.x <= gap.right + across)
+        return any(gap.paired and not gap.top + down < bird.y < gap.bottom - down for gap in beside)
 
     def _is_put_back(self, now: Mark) -> bool:
         """Whether a bird that had sunk far has leapt up again: the game has restarted itself."""
@@ -190,13 +213,15 @@ class Life:
 
 class Lives:
     def __init__(self, look: Look) -> None:
-        self._look = look
-        self._spotter = FlapSpotter(look.climb, look.additive)
+        self.expect(look)
         self._life: Life | None = None
         self._between_lives = Phase.WAITING
         self._last_score = 0
         self._out_of_sight = False
         self._picture_s = self._hidden_s = self._ended_s = self._lowest_y = -math.inf
+
+    def expect(self, look: Look) -> None:
+        self._look, self._spotter = look, FlapSpotter(look.climb, look.additive)
 
     @property
     def phase(self) -> Phase:

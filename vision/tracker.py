@@ -40,6 +40,10 @@ class Tracker:
         self._look, self._column = look, ColumnWatch(look)
         self._watch_column()
 
+    def expect_climb(self, climb: tuple[float, ...]) -> None:
+        """Know a flap by this shape from now on."""
+        self._lives.expect(replace(self._look, climb=climb))
+
     def _watch_column(self) -> None:
         look, field, step = self._look, self._look.field, self._step
         x, width = (look.bird_x + self._column.offset - field.left) / step, look.bird_width / step
