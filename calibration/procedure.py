@@ -16,7 +16,7 @@ from calibration.profile import Controls, Hitbox, Layout, Physics, Profile, Wind
 from calibration.restart import Restarter
 from calibration.rig import Rig
 from calibration.scout import with_measured_bird
-from calibration.trial import TrialFlights
+from calibration.trial import NeverFlown, TrialFlights
 from vision.lives import LOW
 from vision.overlay import annotate
 from vision.picture import Image, Rect, differs, row_sums
@@ -58,9 +58,14 @@ def calibrate(
             return _measure(rig, window, report, hints)
         except CalibrationFailed as failure:
             # Something else may have been taken for the bird, or a wrong input for the flap.
-            if failure.stage is not Stage.PIPES or rig.now() - started_s > RETRY_WITHIN_S:
+            doubtful = failure.stage is Stage.PIPES or isinstance(failure, NeverFlown)
+            if not doubtful or rig.now() - started_s > RETRY_WITHIN_S:
                 raise
-            return _measure(rig, window, report, hints)
+            try:
+                return _measure(rig, window, report, hints)
+            except CalibrationFailed as second:
+                # A game that was left dead hides the first fault behind another.
+                raise (failure if second.stage is Stage.CONTROLS else second) from None
     except ValidationError as error:
         fault = error.errors()[0]
         raise CalibrationFailed(

@@ -22,6 +22,10 @@ UNRECOGNISED_LIMIT_S = 4.0
 DOUBLES, DOUBLE_S = 3, 0.12
 
 
+class NeverFlown(CalibrationFailed):
+    """No life was seen at all, so what the probe found may not be the bird."""
+
+
 def hold_for(frame_s: float, at_least_s: float) -> float:
     """Whole frames and a quarter, so that a game sees each press for the same number of ticks."""
     return (math.ceil(at_least_s / frame_s - 0.25) + 0.25) * frame_s
@@ -82,7 +86,7 @@ class TrialFlights:
             if self.scene.fresh and self.scene.bird and self.scene.gaps:
                 flying = abs(self._speed) / look.frame_s > 2 * look.bird_height
                 unrecognised_s += flying * look.frame_s
-        raise CalibrationFailed(
+        raise (CalibrationFailed if self.trace.scenes else NeverFlown)(
             Stage.RESTART,
             "no flap, restart key or button started a new life",
             "Show how it is done with `flappybot calibrate --watch`. If the game exits when the "
@@ -123,11 +127,12 @@ class TrialFlights:
 
     def _notice_answer(self, since_press_s: float) -> None:
         climb = self._look.climb
-        if self._speed < self._speed_at_press + 0.4 * climb[-1] / len(climb):
-            if self._unanswered and since_press_s < 2 * self._showing_s:
-                # Only an answered press proves that the picture at it was one of play.
-                self._restarter.in_play = self._pressed_at
+        rising = 0.4 * climb[-1] / len(climb)
+        if self._speed < self._speed_at_press + rising:
             self._unanswered = 0
+        # The ground also checks a fall. Only one turned into a climb proves a picture one of play.
+        if self._speed < rising < 0 < self._speed_at_press and since_press_s < 2 * self._showing_s:
+            self._restarter.in_play = self._pressed_at
 
     def _is_low(self, y: float) -> bool:
         look, speed_px_s = self._look, self._speed / self._look.frame_s

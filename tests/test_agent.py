@@ -94,10 +94,12 @@ def test_a_late_press_is_not_mistaken_for_the_one_after_it(profile):
     assert flight.predict(4) == (pytest.approx(300 - 24, abs=1), 4)
 
 
-def test_no_value_in_the_table_sends_a_flap_during_a_cooldown(fast):
-    table = solve(fast.physics.model_copy(update={"cooldown_s": 0.2}), 0.02)
+@pytest.mark.parametrize(("cooldown_s", "hold_s"), [(0.2, 0.02), (0, 0.2)])
+def test_no_value_in_the_table_sends_a_flap_during_a_cooldown_or_a_hold(fast, cooldown_s, hold_s):
+    table = solve(fast.physics.model_copy(update={"cooldown_s": cooldown_s}), hold_s)
     table.q[..., FLAP] = 1
-    agent, flaps = QAgent(table, fast), []
+    controls = fast.controls.model_copy(update={"hold_s": hold_s})
+    agent, flaps = QAgent(table, fast.model_copy(update={"controls": controls})), []
     for tick in range(40):
         y = 500 + fast.physics.drop(tick - max(flaps, default=-20)) - 80 * len(flaps)
         scene = Scene(tick / 60, tick, Phase.PLAYING, Bird(X, y, 44, 44), (), 0)

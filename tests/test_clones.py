@@ -1,7 +1,9 @@
 """Games unlike the classic one, on the virtual clock: calibrated and played with nothing given."""
 
+import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from benchmarks import variety
@@ -58,8 +60,15 @@ def test_flights_and_courses_are_flown_without_training(changes):
 
 @pytest.mark.parametrize(
     "seed",
-    [227, 5093, 5097, 5133],
-    ids=["pipes behind a card", "slow bird by a decoy", "small eased flap", "bird by a margin"],
+    [
+        pytest.param(227, id="pipes behind a card"),
+        pytest.param(5093, id="slow bird by a decoy"),
+        pytest.param(5097, id="small eased flap"),
+        pytest.param(5133, id="bird by a margin"),
+        pytest.param(6020, id="large wings in a menu"),
+        pytest.param(6066, id="a flap that only checks the fall"),
+        pytest.param(7122, id="a button that brings a new skin"),
+    ],
 )
 def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):
     bench = variety.draw(seed)
@@ -105,6 +114,22 @@ def test_an_additive_flap_is_measured():
     profile, run = played(bench_for(replace(ROOMY, flight=Flight.ADDITIVE, flap=-11, gap=150)))
     assert profile.physics.boost_px == pytest.approx(11, abs=1)
     assert max(run.scores) >= 8
+
+
+def test_lost_presses_do_not_make_a_flap_additive():
+    bench = variety.draw(6054)
+    profile = calibrate_on(bench)
+    model, umpire = Model.solved(profile), variety.Umpire(bench, math.inf, pipes=0, deaths=8)
+    assert play_on(bench, profile, model, 45, train=True, watchers=(umpire,)).deaths >= 5
+    assert model.memory.physics.boost_px == 0
+
+
+def test_an_eased_flap_is_left_to_climb_and_a_late_pipe_is_met():
+    bench = variety.draw(6050)
+    _, run = played(bench, 45)
+    assert run.deaths == 0
+    sent_s = [time_s for time_s, _ in bench.sent if time_s > run.lives[-1].began_s + 1]
+    assert np.diff(sent_s).min() > 0.15
 
 
 def test_a_cooldown_is_learned():

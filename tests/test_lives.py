@@ -1,5 +1,7 @@
 """Deaths of kinds that the bundled game does not show, from made-up sightings."""
 
+from dataclasses import replace
+
 import pytest
 
 from vision.lives import Lives
@@ -12,8 +14,8 @@ FALL = list(range(200, 400, 10))
 BOB = [200 + 4 * abs(k % 16 - 8) for k in range(90)]
 
 
-def watch(heights, shift=None, gap=None):
-    lives, endings = Lives(LOOK), []
+def watch(heights, shift=None, gap=None, look=LOOK):
+    lives, endings = Lives(look), []
     for tick, y in enumerate(heights):
         bird = None if y is None else Bird(74, y, 34, 24)
         gaps = (Gap(1, 150 - 4 * tick, 202 - 4 * tick, *gap),) if gap else ()
@@ -35,7 +37,7 @@ def test_a_death_with_the_pipes_still_scrolling_is_dated_back(after):
     assert ending.latest_tick == 57
 
 
-@pytest.mark.parametrize(("gap", "deaths"), [((260, 360), 0), ((130, 230), 1)])
+@pytest.mark.parametrize(("gap", "deaths"), [((130, 360), 0), ((130, 230), 1)])
 def test_a_bird_held_level_is_on_the_ground_only_below_every_gap(gap, deaths):
     assert len(watch(ARC * 2 + FALL[:12] + [310] * 50, shift=4, gap=gap)[1]) == deaths
 
@@ -54,3 +56,22 @@ def test_a_bird_above_the_window_is_still_alive():
 @pytest.mark.parametrize(("gap", "score"), [((130, 230), 1), ((250, 350), 0)])
 def test_only_a_pipe_flown_through_counts(gap, score):
     assert watch(ARC * 3, shift=4, gap=gap)[0].score == score
+
+
+def test_a_bird_that_sinks_on_through_a_pipe_died_there_and_did_not_pass_it():
+    # It meets the upper pipe at tick 17, and is level with the gap as the pipe goes by.
+    sinking = [190 + 3 * k for k in range(60)]
+    _, (ending,) = watch(ARC[:15] + sinking, shift=4, gap=(215, 330))
+    assert (ending.score, ending.latest_tick) == (0, 17)
+
+
+@pytest.mark.parametrize(("gap", "dead"), [((215, 330), True), ((130, 245), False)])
+def test_a_frozen_picture_is_a_death_only_with_the_bird_against_a_pipe(gap, dead):
+    lives, _ = watch(ARC[:9] * 2, shift=4, gap=gap)
+    assert bool(lives.wait(1.5, hidden=False)) == dead
+
+
+def test_a_landing_is_a_death_however_soon_the_next_life_begins():
+    heights = ARC + FALL + [392, 392, 350, 300] + ARC
+    _, (ending,) = watch(heights, look=replace(LOOK, floor=404))
+    assert (ending.died, ending.latest_tick) == (True, 38)

@@ -28,7 +28,7 @@ BIRD_FLOATING_S = 1.5
 # A bird is dead that has gone this share of its height into a pipe, then only sunk for so long.
 DENT, SINKING_S = 0.25, 1.2
 FROZEN_S = 0.5
-# A picture that freezes with the bird this near a pipe, in its own heights, is no stall.
+# Pipes that stop with the bird this near to one, in its own heights, have not merely stalled.
 GRAZE = 0.1
 # A dead bird may go on rising for this long, on the flap that was to have saved it.
 LAST_FLAP_S = 0.2
@@ -85,7 +85,7 @@ class Life:
         self._flapped = self._sank = self._moved = self.unhalted = start
         self._scrolled_s = -math.inf
         self._picture_s = start.time_s
-        self._halted = self._resting = self._in_sight = self._touching = False
+        self._halted = self._resting = self._in_sight = False
         self.confirmed, self._began = False, start.tick + 2 * len(look.climb)
         # The latest tick and y of an unbroken flight, and its lowest and highest y.
         self._stretch = start.tick, start.y, start.y, start.y + look.climb[-1]
@@ -95,6 +95,8 @@ class Life:
         self._downed: Mark | None = None
         # Where it went into a pipe, if it has not risen since.
         self._struck: Mark | None = None
+        # Where it was when the pipes last moved, if that was against one.
+        self._grazed: Mark | None = None
 
     def see(
         self,
@@ -112,15 +114,18 @@ class Life:
             self._downed = None
         if not self._downed and self._is_put_back(now):
             self._downed = self._moved
-        if not self._downed and now.y > self._landed_y:
+        # The frame of the landing may never be drawn. A longer step is to some other thing.
+        step = now.y - self._moved.y
+        if not self._downed and max(0, self._landed_y - now.y) < step < 2 * self._look.bird_height:
             self._downed = now
         self._resting = abs(now.y - self._moved.y) < 0.15 * self._look.bird_height
         if not self._resting:
             self._moved = now
         if flapped:
             self._flapped = now
-        if bird:
-            self._touching = self._is_inside(bird, gaps, -GRAZE * self._look.bird_height)
+        if bird and shift:
+            near = self._is_inside(bird, gaps, -GRAZE * self._look.bird_height)
+            self._grazed = now if near else None
         if flapped or now.y < self._sank.y - DENT * self._look.bird_height:
             self._struck = None
         elif (
@@ -154,8 +159,8 @@ class Life:
         height = self._look.bird_height
         scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
         plunging = self._moved.y > self._flapped.y + 3 * height
-        if self._touching and time_s - self._picture_s > FROZEN_S:
-            return self.unhalted, self.unhalted
+        if self._grazed and time_s - self._scrolled_s > FROZEN_S:
+            return self._grazed, self._grazed
         # A picture that froze in normal flight is a stall; what follows it will tell.
         if time_s > self._picture_s and (scrolling or not (self._resting or plunging)):
             return None

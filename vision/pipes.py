@@ -40,12 +40,13 @@ class PipeTracker:
         smallest_gap: float,
         width: float | None,
         speed: float | None,
+        frame_s: float,
     ) -> None:
         # Pipes are measured to the right of the bird, where it is not in the way.
         self._bird_left, self._clear_from = bird_column
         self._smallest_gap, self._width, self._speed = smallest_gap, width, speed
         self._pipes: list[Pipe] = []
-        self._thinning = thinning
+        self._thinning, self._frame_s = thinning, frame_s
         self._entered = self._remainder = 0
         # The furthest right that a pipe has shown; beyond it may lie the margin of a page.
         self._entrance = 0
@@ -106,7 +107,8 @@ class PipeTracker:
             return scroll
         scroll = measure_shift(before, now, most, SHORT_POST, large)
         # Scenery is slower.
-        least = 0.6 * self._speed * self._thinning * min(elapsed_s, 0.02 if self._pipes else 1)
+        moving_s = min(elapsed_s, self._frame_s if self._pipes else 1)
+        least = 0.6 * self._speed * self._thinning * moving_s
         return scroll if scroll > least else 0
 
     def _nearest_fits(self, shift: int, near_posts: Posts) -> bool:

@@ -29,6 +29,7 @@ class Tracker:
             smallest_gap=1.5 * look.bird_height / step,
             width=look.pipe_width and look.pipe_width / step,
             speed=look.scroll_per_frame and look.scroll_per_frame / step / look.frame_s,
+            frame_s=look.frame_s,
         )
         self._rows_above_floor = round(((look.floor or field.bottom) - field.top) / step)
         self._lives = Lives(look)
