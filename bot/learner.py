@@ -1,6 +1,7 @@
 """Online learning: real flights update the table and correct the physics behind it."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -151,6 +152,10 @@ def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:
     for frame, step in enumerate(fit.steps[: len(steps)]):
         if step.samples >= FLAPS_FOR_FLIGHT / 4:
             steps[frame] = step.value
+    further = [step.value for step in takewhile(lambda s: s.samples > 1, fit.steps[len(steps) :])]
+    if abs(sum(further) - len(further) * steps[-1]) > 3 * TOLERANCE * old.gap_px:
+        # The fall was still gathering speed where calibration lost sight of it.
+        steps = np.append(steps, [*further, np.mean(further[-3:])])
     flight = tuple(steps.cumsum().round(2).tolist())
     refitted = {"flight_px": flight, "carry_px": fit.carry}
     new = old.model_copy(update=refitted)

@@ -45,9 +45,8 @@ class QAgent:
         ends = apex + round(free_px / physics.scroll_per_frame)
         self._longest_dive = physics.drop(ends) - physics.drop(apex)
         self._busy_frames = busy_frames(physics, self._profile.controls.hold_s)
-        spare = physics.gap_px - box.up_px - box.down_px + min(physics.leap)
         # A table that has to skip frames cannot time a flap that all but fills the gap.
-        self._too_coarse = grid.stride > self._router.stride and grid.blur > spare / 2
+        self._too_coarse = grid.stride > self._router.stride and grid.blur > physics.spare_px / 2
 
     def pressed(self, scene: Scene) -> None:
         self._flight.pressed(scene.tick)

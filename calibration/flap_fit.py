@@ -145,6 +145,8 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     if len(steps) < 3 or curve[: 1 + sum(step.samples > 1 for step in steps)].min() >= 0:
         return None
     dues = [press.tick + delay - 1 for press in presses]
+    further = _further_fall(heights, dues, curve[-1] - curve.min())
+    steps = _until_relapse([*steps, *(Estimate(step, 0, 1) for step in further)], bird_height)
     return FlapFit(
         delay_s=estimate(prompt, frame_s / 2),
         late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
@@ -182,6 +184,22 @@ def _mean_steps(arcs: list[Floats], bird_height: float) -> list[Estimate]:
         for frame, step in enumerate(np.diff(arc)):
             samples[frame].append(step)
     steps = [estimate(values, 0.12 * bird_height) for values in samples.values()]
+    return _until_relapse(steps, bird_height)
+
+
+def _further_fall(heights: Floats, dues: list[int], depth: float) -> list[float]:
+    """The steps beyond this depth of the longest fall from a take-off, whose press is not known."""
+    falls = [np.zeros(0)]
+    for start, end in runs(~np.isnan(heights), bridge=LONGEST_HOLE):
+        if not any(start <= due < end for due in dues):
+            path = _until_lost(heights[start:end])
+            if apex := int(path.argmin()):
+                beyond = np.maximum.accumulate(path[apex:]) >= path[apex] + depth
+                falls.append(np.diff(path[apex:][beyond]))
+    return [float(step) for step in max(falls, key=len)]
+
+
+def _until_relapse(steps: list[Estimate], bird_height: float) -> list[Estimate]:
     # Nothing rises again without a press; the sightings from there on are of something else.
     values = np.array([0, *(step.value for step in steps)])
     past_apex = np.maximum.accumulate((values > 0.5) & (values.cumsum() < -0.3 * bird_height))

@@ -11,6 +11,9 @@ from vision.camera import same_title
 from vision.picture import Rect
 from vision.scene import Look
 
+# A gap with less than this share of it to spare is tight.
+TIGHT = 0.15
+
 Length = Annotated[float, Field(gt=0, le=10_000)]
 Offset = Annotated[float, Field(ge=-10_000, le=10_000)]
 Area = Annotated[Rect, PlainSerializer(Rect._asdict)]
@@ -113,8 +116,17 @@ class Physics(Section):
 
     @property
     def rest_frames(self) -> int:
-        """How long after a flap another would be ignored, or would only put off the climb."""
-        return max(_run_up(self.flight_px), round(self.cooldown_s / self.frame_s))
+        """How long after a flap another would be ignored, or would only put off the climb.
+
+        Putting it off holds the bird level, which is the way through a gap that a flap fills.
+        """
+        run_up = _run_up(self.flight_px) if self.spare_px > TIGHT * self.gap_px else 0
+        return max(run_up, round(self.cooldown_s / self.frame_s))
+
+    @property
+    def spare_px(self) -> float:
+        """What is left of a gap by the bird and a flap from rest."""
+        return self.gap_px - self.hitbox.up_px - self.hitbox.down_px + min(self.leap)
 
     @property
     def leap(self) -> tuple[float, ...]:
