@@ -227,7 +227,7 @@ def folder(
 
 
 @app.command()
-def random(first_seed: int = 9100, count: int = 10, jobs: Jobs = 1, keep: Keep = None) -> None:
+def random(first_seed: int = 9200, count: int = 10, jobs: Jobs = 1, keep: Keep = None) -> None:
     """Games of `flappybot game --random`."""
     seeds = range(first_seed, first_seed + count)
     _tabulate({f"seed-{seed}": (random_game(seed), ROOT) for seed in seeds}, jobs, keep)

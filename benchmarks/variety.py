@@ -108,8 +108,7 @@ def attempt(
             resumed=resumed,
             unproven=unproven,
         )
-        # The life in progress at the start is the bot's too, once it has taken it up.
-        spells.append((began_s + 1, run.outcome.ended_s))
+        spells.append((began_s, run.outcome.ended_s))
         return run.outcome
 
     outcome = campaign(bench.rig(), profile, True, play_by, lambda sign: calibrate_on(bench))
@@ -127,7 +126,7 @@ def attempt(
 
 
 def main(
-    first_seed: int = 6000,
+    first_seed: int = 8000,
     count: int = 100,
     pipes: Annotated[int, typer.Option(help="The life that counts as mastery.")] = MASTERY_PIPES,
     deaths: Annotated[int, typer.Option(help="Deaths forced after it, to be detected.")] = 4,

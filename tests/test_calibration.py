@@ -105,6 +105,19 @@ def test_a_bird_that_only_bobs_fails_at_the_controls():
     assert bench.now() < 30
 
 
+def test_the_end_of_the_curve_comes_from_a_fall_whose_flap_was_not_seen():
+    curve = np.cumsum(np.arange(-9, 25))
+    hops = [300 + y for _ in range(6) for y in curve[:19]]
+    # A new life is recognised in mid-climb.
+    path = dict(enumerate(hops)) | dict(enumerate(200 + curve[4:], start=150))
+    trace = Trace(
+        [Scene(t / 30, t, Phase.PLAYING, Bird(74, y, 34, 24), (), 0) for t, y in path.items()],
+        [Press(tick, tick / 30) for tick in range(18, 100, 19)],
+    )
+    flight = fit_flaps(trace, 1 / 30, 24).flight
+    assert flight[:30] == pytest.approx(curve[:30], abs=0.5)
+
+
 def test_a_game_that_cannot_be_restarted_fails_at_the_restart():
     class Keys:
         """Every key gets through but the one that this game restarts by."""

@@ -109,6 +109,13 @@ def test_training_corrects_wrong_physics(profile):
     )
 
 
+def test_training_extends_a_fall_that_calibration_saw_too_little_of(profile):
+    short = edited(profile, flight_px=profile.physics.flight_px[:14])
+    model = Model.solved(short)
+    play_on(Workbench(Setup(Rules(gap=130))), short, model, 45, train=True)
+    assert model.memory.physics.drop(22) == pytest.approx(profile.physics.drop(22), abs=3)
+
+
 def test_training_learns_every_transition_among_the_pipes(profile):
     model = Model.solved(profile)
     run = play_on(Workbench(Setup()), profile, model, 20, train=True)
