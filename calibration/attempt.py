@@ -67,7 +67,8 @@ class Attempt:
         # The longest that it has gone without progress.
         self.idle_before_s = 0.0
         self._glance: Image | None = None
-        self._changes: deque[Image] = deque(maxlen=MEMORY)
+        # Whether each glance since the last button has differed from the one before.
+        self._moved: deque[bool] = deque(maxlen=MEMORY)
         self._restless: deque[Image] = deque(maxlen=MEMORY)
         # Of each change: the cells that were not animated, and all.
         self._sizes = deque([(0, 0)] * RECURRING, maxlen=HISTORY)
@@ -79,6 +80,11 @@ class Attempt:
     @property
     def frozen_s(self) -> float:
         return self._rig.now() - self._motion_s
+
+    def note(self, step: Step) -> None:
+        self.tried.append(Try(step))
+        if isinstance(step, Spot):
+            self._moved.clear()
 
     def look(self, image: Image) -> NDArray[np.bool_]:
         """Put down to the last step whatever has changed since, having stood still before.
@@ -94,11 +100,11 @@ class Attempt:
         # Pipes come in at the right and leave at the left, and birds bob on the spot.
         came[:, -SCROLL_CELLS:] = went[:, :SCROLL_CELLS] = 0
         unexplained = came | went
-        if self._changes:
+        if self._restless:
             self.idle_before_s = max(self.idle_before_s, self.idle_s)
             if self._is_effect(unexplained) and self.tried:
                 self.tried[-1].worked, self._progress_s = True, self._rig.now()
-        self._changes.append(changed)
+        self._moved.append(bool(changed.any()))
         self._restless.append(unexplained)
         if changed.any():
             self._motion_s = self._rig.now()
@@ -133,5 +139,5 @@ class Attempt:
         if any(menus.shared_palette(now, seen) > enough for seen in known):
             return True
         # A new skin keeps the ground where it was, or moves as the game does.
-        moving = not retitled and sum(bool(c.any()) for c in self._changes) > MEMORY / 2
+        moving = not retitled and sum(self._moved) > MEMORY / 2
         return moving or any(menus.shared_horizon(now, seen) for seen in known)

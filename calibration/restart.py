@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from calibration.attempt import GLANCE, Attempt, Home, Try
+from calibration.attempt import GLANCE, Attempt, Home
 from calibration.inputs import Control, Spot, Step
 from calibration.rig import Rig
 from vision import menus
@@ -95,7 +95,7 @@ class Restarter:
         # Aiming takes some frames, which a bird in the air cannot spare.
         if step is Control.CLICK and not stirring:
             self.aim_click()
-        self._attempt.tried.append(Try(step))
+        self._attempt.note(step)
         return step if rig.press(step, HOLD_S) else None
 
     def aim_click(self) -> None:

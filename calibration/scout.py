@@ -28,7 +28,7 @@ CLEAN_S, ALONE_S = 0.22, 0.3
 CHECK = 0.3
 ANSWERS_NEEDED = 3
 MEMORY_S = 8.0
-SIGHTINGS, UNSEEN_LIMIT = 9, 5
+SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Finding:
     flap: Control
     look: Look
     fit: FlapFit
+    # A picture of play.
+    picture: Image | None
 
 
 class Verdict(NamedTuple):
@@ -57,6 +59,7 @@ class Scout:
         self._presses: list[tuple[Control, Press]] = []
         self._unjudged: deque[tuple[Control, float]] = deque()
         self._image: Image | None = None
+        self._climbs: deque[Image] = deque(maxlen=CLIMBS_KEPT)
         self._sightings: list[tuple[Image, float]] = []
         # How often the outline has been looked for, and whether it was found.
         self._examinations, self._outlined = 0, False
@@ -95,6 +98,8 @@ class Scout:
                 self._reviewed_s = frame.time_s
                 self._follow_column(frame.image)
                 self._outline_bird(frame.image)
+                if self.speed < 0 and self.is_flying():
+                    self._climbs.append(frame.image)
                 self._scenes = [s for s in self._scenes if s.time_s > frame.time_s - MEMORY_S]
 
     def pressed(self, control: Control, time_s: float) -> None:
@@ -150,7 +155,9 @@ class Scout:
         fitted = self._fit(
             [p for p in own if not any(0 < s - p.time_s < ALONE_S for s in others_s)]
         )
-        return fitted and Finding(control, *fitted)
+        # The first climb may be from a menu, and the last may outlast the bird.
+        picture = self._climbs[len(self._climbs) // 2] if self._climbs else None
+        return fitted and Finding(control, *fitted, picture)
 
     def unprompted(self) -> Look | None:
         """The same where the presses are not known, so that each sharp turn stands for one."""

@@ -45,7 +45,7 @@ class TrialFlights:
         self.trace = Trace()
         self.hold_s = hold_for(look.frame_s, max(look.frame_s, SHORTEST_HOLD_S))
         self._restarter = restarter
-        restarter.field = look.field
+        restarter.field, restarter.in_play = look.field, finding.picture
         # The lowest that the bird has reached at all, and since it was last left to fall.
         self.lowest_bird = self.fell_to = 0.0
         # Whether the known steps have led back from the latest death with no help.

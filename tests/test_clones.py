@@ -173,8 +173,12 @@ def test_the_button_that_restarts_is_clicked_and_no_other(way_on, first):
     assert bench.cabinet.misclicks == 0
 
 
-def test_nothing_is_pressed_once_a_click_has_led_elsewhere():
-    bench = bench_for(cycle=LifeCycle(restart=BUTTON, way_on="None", buttons=("Play",)))
+@pytest.mark.parametrize("retitled", [True, False])
+def test_nothing_is_pressed_once_a_click_has_led_elsewhere(retitled):
+    cycle = LifeCycle(restart=BUTTON, way_on="None", buttons=("Play",))
+    bench = bench_for(cycle=cycle, style=Style(decoy=True))
+    if not retitled:
+        bench.title = lambda: "Game"
     with pytest.raises(PageChanged, match="after click at"):
         calibrate_on(bench)
     assert (bench.cabinet.page, bench.sent[-1][1]) == (Page.ELSEWHERE, Control.CLICK)
