@@ -67,6 +67,7 @@ def test_flights_and_courses_are_flown_without_training(changes):
         pytest.param(5133, id="bird by a margin"),
         pytest.param(6020, id="large wings in a menu"),
         pytest.param(6066, id="a flap that only checks the fall"),
+        pytest.param(8004, id="buttons that appear under a click"),
         pytest.param(7122, id="a button that brings a new skin"),
     ],
 )

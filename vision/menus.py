@@ -8,8 +8,9 @@ import numpy as np
 
 from vision.picture import Image, Rect, differs, row_sums
 
-# Shares of the field. Menus keep to the middle column and the corners.
-CLICK_POINTS = ((0.9, 0.45), (0.9, 0.3), (0.9, 0.6), (0.1, 0.3), (0.1, 0.6), (0.75, 0.2))
+# Shares of the field. Menus keep to the middle column, the corners and the lower half, where a row
+# of buttons can appear while a click is on its way.
+CLICK_POINTS = ((0.9, 0.45), (0.9, 0.3), (0.1, 0.3), (0.1, 0.45), (0.9, 0.2), (0.75, 0.2))
 # A button's height, in field heights, and its width, in its own heights.
 BUTTON_HEIGHT, BUTTON_ASPECT = (0.028, 0.2), (0.8, 9.0)
 OUTLINE_CONTRAST = 24
