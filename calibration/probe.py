@@ -23,6 +23,7 @@ REPEAT_S, LEAD_S = 0.31, 0.1
 SETTLED_S = 0.05
 # Whatever stays aloft for this long with nothing pressed is not the bird.
 LONGEST_GLIDE_S = 1.5
+# A flight of this many times a menu bird's bob is surely one.
 SURE_BOBS = 1.6
 # The limit when no bird has flown, and when one has.
 BARREN_LIMIT_S, LIMIT_S = 25.0, 60.0
@@ -78,7 +79,7 @@ def _press_is_due(
     since_press_s, since_check_s = now_s - pressed_s, now_s - scout.checked_s
     if scout.speed <= 0:
         wait_s = ANSWER_S
-    elif 0 < since_press_s - since_check_s < ANSWER_S and since_check_s > SETTLED_S:
+    elif 0 < scout.checked_s - pressed_s < ANSWER_S and since_check_s > SETTLED_S:
         # A flap that only adds speed has slowed the fall, and it takes another to turn it.
         wait_s = QUICK_S
     elif ranking.proven:

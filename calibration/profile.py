@@ -112,7 +112,7 @@ class Physics(Section):
 
     def rise(self, frames: int) -> float:
         """How far a flap lifts a bird that is this many frames along the curve."""
-        return self.drop(self.resume(frames)) - _apex(self.flight_px)
+        return self.drop(self.resume(frames)) - min(self.flight_px)
 
     @property
     def rest_frames(self) -> int:
@@ -138,11 +138,6 @@ class Physics(Section):
     def flight_frames(self) -> int:
         """From this many frames into a flap on, every frame is like the last."""
         return max(len(self.flight_px), len(self.carry_px), self.rest_frames)
-
-
-@lru_cache(8)
-def _apex(flight: tuple[float, ...]) -> float:
-    return min(flight)
 
 
 @lru_cache(8)

@@ -124,13 +124,10 @@ class Life:
         if flapped:
             self._flapped = now
         if bird and shift:
-            near = self._is_inside(bird, gaps, -GRAZE * self._look.bird_height)
-            self._grazed = now if near else None
+            self._grazed = now if self._is_inside(bird, gaps, -GRAZE) else None
         if flapped or now.y < self._sank.y - DENT * self._look.bird_height:
             self._struck = None
-        elif (
-            bird and not self._struck and self._is_inside(bird, gaps, DENT * self._look.bird_height)
-        ):
+        elif bird and not self._struck and self._is_inside(bird, gaps, DENT):
             self._struck = now
         if flapped or now.y > self._sank.y:
             self._sank = now
@@ -191,7 +188,9 @@ class Life:
             bool(self.passed) or far or (bool(shift) and self._flapped.tick > self._began)
         )
 
-    def _is_inside(self, bird: Bird, gaps: tuple[Gap, ...], dent: float) -> bool:
+    def _is_inside(self, bird: Bird, gaps: tuple[Gap, ...], depth: float) -> bool:
+        """Whether the bird is in a pipe by this share of its height."""
+        dent = depth * self._look.bird_height
         across, down = self._look.bird_width / 2 - dent, self._look.bird_height / 2 - dent
         beside = (gap for gap in gaps if gap.left - across <= bird.x <= gap.right + across)
         return any(gap.paired and not gap.top + down < bird.y < gap.bottom - down for gap in beside)
