@@ -109,14 +109,14 @@ class Workbench:
     def vouches(self) -> bool:
         return True
 
-    def grab(self) -> Image | None:
+    def grab(self, part: Rect | None = None) -> Image | None:
         if self.hidden or self.closed:
             return None
         if self._image is None:
             self.screens.paint()
             pixels = np.frombuffer(self._window.get_buffer().raw, np.uint8)
             self._image = pixels.reshape(*self.cabinet.size[::-1], 4)
-        return self._image
+        return part.crop(self._image) if part else self._image
 
     def down(self, control: Control, point: Point) -> bool:
         if self.hidden or self.closed:

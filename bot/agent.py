@@ -55,7 +55,7 @@ class Agent(Protocol):
         """The flap may also be one that starts a life."""
 
     def study(self, scene: Scene) -> None:
-        """For work that can wait until the press is sent."""
+        """For work that can wait until the press is sent. Only here is every ending shown."""
 
 
 class Beat:

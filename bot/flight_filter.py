@@ -27,6 +27,10 @@ class Guess(NamedTuple):
     # Presses sent up to this tick have shown, or were lost.
     settled_tick: int
 
+    def surprised(self, more: float, lower_by: float = 0) -> "Guess":
+        surprise, flap_tick, flap_y, settled_tick = self
+        return Guess(surprise + more, flap_tick, flap_y + lower_by, settled_tick)
+
 
 class FlightFilter:
     """Keeps a few guesses at when the last flap acted, as a press can land a frame late."""
@@ -62,10 +66,8 @@ class FlightFilter:
         elif guesses:
             for start in range(max(self._tick, tick - len(self.physics.flight_px)), tick):
                 best, chance = guesses[0], self._flap_chance(start + 1)
-                flapped = self._flap(
-                    best._replace(surprise=best.surprise - math.log(chance)), start
-                )
-                guesses = [g._replace(surprise=g.surprise - math.log1p(-chance)) for g in guesses]
+                flapped = self._flap(best.surprised(-math.log(chance)), start)
+                guesses = [guess.surprised(-math.log1p(-chance)) for guess in guesses]
                 guesses = sorted([*guesses, flapped])
             if self.physics.boost_px:
                 guesses += [self._slipped(guesses[0], frames) for frames in (-1, 1)]
@@ -108,13 +110,13 @@ class FlightFilter:
         # Heavy tails, so that one bad sighting neither rules out a guess nor drags it far.
         misfit = (miss / (0.015 * self.physics.gap_px)) ** 2
         surprise = min(2.5 * math.log1p(misfit / 4), WORST_SURPRISE)
-        return guess._replace(surprise=guess.surprise + surprise, flap_y=guess.flap_y + GAIN * miss)
+        return guess.surprised(surprise, GAIN * miss)
 
     def _flap_chance(self, tick: int) -> float:
         late = min(max(self.physics.late_share, MISTIMED), 0.5)
-        chance = UNPROMPTED
+        chance, delay = UNPROMPTED, self.physics.delay_frames
         for sent in self._presses:
-            lateness = tick - sent - self.physics.delay_frames
+            lateness = tick - sent - delay
             if tick > sent and lateness < 8:
                 chance = max(chance, {0: 0.95 - late, 1: late}.get(lateness, MISTIMED / 3))
         return chance

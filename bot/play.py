@@ -13,9 +13,10 @@ from calibration.inputs import Step
 from calibration.profile import Profile
 from calibration.restart import RESTART_LIMIT_S, Restarter
 from calibration.rig import Rig, Stopped
-from vision.camera import Frame
+from vision.camera import Camera, Frame
 from vision.errors import UserError
 from vision.menus import CLICK_POINTS
+from vision.picture import Image, Rect
 from vision.scene import Phase, Scene
 from vision.stack import small_frame
 from vision.tally import Tally
@@ -45,6 +46,7 @@ class Outcome:
     # Spent on calibrating again, and on practice after that.
     paused_s: float = 0.0
     tally: Tally = field(default_factory=Tally)
+    frames: int = 0
     # From the start of the grab to the decision carried out.
     reactions_s: "array[float]" = field(default_factory=lambda: array("f"))
     # What cut play short, if anything did. The scores up to there still stand.
@@ -85,19 +87,22 @@ def play(
     Time and lives count on from `resumed`. An `unproven` profile can end in a `FalseStart`.
     Poor scores are blamed on the profile only if the agent is `skilled`.
     """
-    controls, tracker = profile.controls, Tracker(profile.look)
-    rig.camera.watch(profile.layout.field_px, profile.essential)
+    controls, tracker, camera = profile.controls, Tracker(profile.look), rig.camera
+    camera.watch(profile.layout.field_px, profile.essential)
     reviver = _Reviver(rig, profile, unproven, skilled)
     outcome, view = resumed or Outcome(rig.now(), rig.now()), profile.view
     with rig, outcome.kept():
         while outcome.goes_on(rig.now(), duration_s, episodes):
-            frame = rig.next_frame()
-            scene = tracker.see(frame)
-            decision = agent.decide(scene, partial(small_frame, frame.image, scene, view))
+            frame = rig.next_frame(tracker.strip)
+            foreseen, grabbed_s = tracker.foresee(frame), frame.time_s
+            scene = foreseen or tracker.see(camera.complete())
+            decision = agent.decide(scene, partial(_picture, camera, scene, view))
             wanted = decision.flap and reviver.is_home()
             flapped = wanted and rig.press(controls.flap, controls.hold_s)
             acted_s = rig.now()
 
+            frame = camera.complete()
+            scene = tracker.see(frame) if foreseen else scene
             sent: Step | None = controls.flap if flapped else None
             if outcome.goes_on(acted_s + LAST_CALL_S, duration_s, episodes):
                 sent = reviver.advance(frame, scene) or sent
@@ -107,13 +112,19 @@ def play(
             agent.study(scene)
             outcome.tally.add(scene)
             outcome.ended_s = frame.time_s
+            outcome.frames += frame.is_new
             if decision.made:
-                outcome.reactions_s.append(acted_s - frame.time_s)
+                outcome.reactions_s.append(acted_s - grabbed_s)
             if trainer:
                 trainer.note(Moment(scene, decision, acted_s if flapped else None))
             for watcher in watchers:
                 watcher(frame, scene, sent)
     return outcome
+
+
+def _picture(camera: Camera, scene: Scene, view: Rect) -> Image:
+    camera.complete()
+    return small_frame(camera.latest, scene, view)
 
 
 class GameChanged(UserError):

@@ -126,7 +126,7 @@ class Session:
 
     def _report(self, outcome: Outcome, options: RunOptions, entrant: Entrant | None) -> None:
         terminal.print_outcome(outcome, options.as_json)
-        tally = outcome.tally
+        tally, fatal = outcome.tally, set(outcome.tally.fatal)
         run = Run(
             agent=entrant.plan.name if entrant else PERSON,
             where="live",
@@ -135,7 +135,7 @@ class Session:
             settings=entrant.settings().model_dump(mode="json") if entrant else {},
             seed=entrant.plan.seed if entrant else None,
             scores=[tally.scores[life] for life in tally.fatal],
-            unfinished=[s for life, s in enumerate(tally.scores) if life not in set(tally.fatal)],
+            unfinished=[s for life, s in enumerate(tally.scores) if life not in fatal],
         )
         try:
             run.save(self.folder)

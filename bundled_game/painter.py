@@ -36,6 +36,9 @@ class Painter:
         if not style.plain_pipes:
             self._lower_pipe = art.pipe(theme, rules.pipe_width, scale)
         self._upper_pipe = pygame.transform.flip(self._lower_pipe, False, True)
+        # These are nearly all opaque or clear, which run-length coding draws without blending.
+        for sprite in (*(sprite for sprite, _ in layers), self._lower_pipe, self._upper_pipe):
+            sprite.set_alpha(255, pygame.RLEACCEL)
         size = scale * style.bird_size
         draw_bird = art.bird if style.shape is Shape.BIRD else partial(art.blob, style.shape)
         self.bird = lru_cache(256)(partial(draw_bird, theme, scale=size))

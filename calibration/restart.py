@@ -205,6 +205,7 @@ class Restarter:
             yield self.flap
 
     def _picture(self) -> Image:
+        self._rig.camera.complete()
         image = self._rig.camera.latest
         assert image is not None
         return image

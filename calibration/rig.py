@@ -8,7 +8,7 @@ from typing import Protocol
 from calibration.inputs import Control, Spot, Step
 from vision.camera import Camera, Frame
 from vision.menus import CLICK_POINTS
-from vision.picture import Point
+from vision.picture import Point, Rect
 
 # How long to wait for a new picture before reporting that none came.
 IDLE_S = 0.05
@@ -85,15 +85,16 @@ class Rig:
             self._buttons.up(self._held)
         self._held, self._due_s, self._release_s = None, math.inf, math.inf
 
-    def next_frame(self) -> Frame:
+    def next_frame(self, strip: Rect | None = None) -> Frame:
+        """With a `strip`, the frame may have to be completed by the camera."""
         idle_s = self.now() + IDLE_S
         while not self._stop.is_set():
-            frame = self.camera.next(min(idle_s, self._release_s))
-            if frame.image is not None:
+            frame = self.camera.next(min(idle_s, self._release_s), strip)
+            if frame.is_new:
                 self._release_s = self._due_s
             if self.now() >= self._release_s:
                 self.release()
-            if frame.image is not None or frame.time_s >= idle_s:
+            if frame.is_new or frame.time_s >= idle_s:
                 self._on_frame(frame)
                 return frame
         raise Stopped

@@ -154,11 +154,11 @@ def test_a_new_title_stops_the_flaps_only_if_the_colours_change_too(profile, oth
     bench = Workbench(Setup())
     grab = bench.grab
 
-    def page():
+    def page(part=None):
         """Something falls where the bird was."""
         image, y = np.full((512, 288, 4), 250, np.uint8), 200 + int(30 * bench.now()) % 20 * 8
         image[y : y + 24, 58:92] = 0
-        return image
+        return part.crop(image) if part else image
 
     def switch_tab(frame, scene, sent):
         if frame.time_s > 6.15:

@@ -18,6 +18,8 @@ SLOW_POLL_S = 0.002
 LEAD_S = 0.003
 # Faster games are sampled, which bounds the work per second.
 SHORTEST_FRAME_S = 0.004
+# Where no grab is quicker than this, each waits for the display, and two a frame are too many.
+SLOWEST_STRIP_S = 0.002
 # Until the field is known, this share of each side of the window may be off the screen.
 SPARE = 0.15
 
@@ -68,8 +70,8 @@ class Screen(Protocol):
     def keep_up(self, watched: Rect, essential: Rect) -> None:
         """Called between frames, for checks that must not delay a grab."""
 
-    def grab(self) -> Image | None:
-        """The game as it looks now, or None while it is out of sight."""
+    def grab(self, part: Rect | None = None) -> Image | None:
+        """The game as it looks now, or a watched part of it; None while it is out of sight."""
 
     def vouches(self) -> bool:
         """Whether the last grab surely showed nothing but the game."""
@@ -91,6 +93,12 @@ class Frame:
     closed: Closure | None = None
     # Why it is hidden. Recordings do not keep this.
     obstacle: str = ""
+    # In place of the image, until the camera completes it: the one part that was asked for.
+    strip: Image | None = None
+
+    @property
+    def is_new(self) -> bool:
+        return self.image is not None or self.strip is not None
 
 
 class Camera:
@@ -99,6 +107,9 @@ class Camera:
         self._fit()
         self._latest_s = clock.now()
         self._intervals_s = deque([0.0], maxlen=9)
+        self._strip_costs_s = deque([0.0], maxlen=50)
+        self._strip = self.bounds
+        self._frame = Frame(self._latest_s)
 
     def _fit(self) -> None:
         self.bounds = Rect(0, 0, *self.screen.size)
@@ -109,8 +120,26 @@ class Camera:
         """Only a change in `area` makes a new frame. `essential` must be on the screen."""
         self.watched, self._essential = area, essential or area.inset(SPARE, SPARE)
 
-    def next(self, until_s: float) -> Frame:
-        """The next distinct frame, or an empty one if none has come by `until_s`."""
+    def next(self, until_s: float, strip: Rect | None = None) -> Frame:
+        """The next distinct frame, or an empty one if none has come by `until_s`.
+
+        A `strip` that is expected to change is polled alone, and may be all that the frame has.
+        """
+        self._frame = self._await(until_s, strip)
+        return self._frame
+
+    def complete(self) -> Frame:
+        """The last frame with its whole picture; or the one after, if the game has moved on."""
+        time_s, strip = self._frame.time_s, self._frame.strip
+        if strip is not None:
+            now_s, image = self.clock.now(), self.screen.grab()
+            self._frame = Frame(time_s)
+            if image is not None and self.screen.vouches():
+                moved_on = self._differ(self._strip.crop(image), strip)
+                self._frame = self._take(now_s if moved_on else time_s, image)
+        return self._frame
+
+    def _await(self, until_s: float, strip: Rect | None) -> Frame:
         try:
             self.screen.keep_up(self.watched, self._essential)
         except Resized:
@@ -119,25 +148,40 @@ class Camera:
         period_s = sorted(self._intervals_s)[len(self._intervals_s) // 4]
         due_s = self._latest_s + period_s
         pause_s = max(due_s - LEAD_S, self._latest_s + SHORTEST_FRAME_S) - self.clock.now()
+        if min(self._strip_costs_s) > SLOWEST_STRIP_S:
+            strip = None
         while True:
             self.clock.sleep(max(0.0, min(pause_s, until_s - self.clock.now())))
             now_s = self.clock.now()
-            image = self.screen.grab()
-            if image is not None and self._is_new(image) and self.screen.vouches():
-                self._intervals_s.append(min(now_s - self._latest_s, 0.1))
-                self.latest, self._latest_s = image, now_s
-                return Frame(now_s, image)
+            # A new frame may leave the strip as it was.
+            strip = strip if now_s < due_s + LEAD_S else None
+            if frame := self._peek(strip, now_s) if strip else self._look(now_s):
+                return frame
             if now_s >= until_s:
                 closed = self.screen.closed
                 obstacle = "" if closed else self.screen.obstacle
                 return Frame(now_s, None, bool(obstacle), closed, obstacle)
             pause_s = POLL_S if now_s < due_s + 3 * LEAD_S else SLOW_POLL_S
 
-    def _is_new(self, image: Image) -> bool:
-        if self.latest is None:
-            return True
-        if image is self.latest:
-            return False
+    def _peek(self, strip: Rect, now_s: float) -> Frame | None:
+        pixels, self._strip = self.screen.grab(strip), strip
+        self._strip_costs_s.append(self.clock.now() - now_s)
+        if pixels is None or self.latest is None:
+            return None
+        return Frame(now_s, strip=pixels) if self._differ(pixels, strip.crop(self.latest)) else None
+
+    def _look(self, now_s: float) -> Frame | None:
+        image, latest, crop = self.screen.grab(), self.latest, self.watched.crop
+        if image is None or image is latest:
+            return None
+        is_new = latest is None or self._differ(crop(image), crop(latest))
+        return self._take(now_s, image) if is_new and self.screen.vouches() else None
+
+    def _take(self, time_s: float, image: Image) -> Frame:
+        self._intervals_s.append(min(time_s - self._latest_s, 0.1))
+        self.latest, self._latest_s = image, time_s
+        return Frame(time_s, image)
+
+    def _differ(self, first: Image, second: Image) -> bool:
         step = 2 * self.watched.thinning
-        now, before = self.watched.crop(image)[::step], self.watched.crop(self.latest)[::step]
-        return cv2.norm(now, before, cv2.NORM_INF) > 0
+        return cv2.norm(first[::step], second[::step], cv2.NORM_INF) > 0

@@ -119,9 +119,11 @@ class LiveScreen:
                 self.target = self.target.resized(self._size)
                 raise Resized
 
-    def grab(self) -> Image | None:
+    def grab(self, part: Rect | None = None) -> Image | None:
         if self._obstacle:
             return None
+        if part:
+            return self._capture.grab(part.moved(*self.place[:2]))
         image = self._capture.grab(self.place)
         for blank in self._view.blanks:
             blank.crop(image)[:] = 0

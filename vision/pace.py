@@ -6,6 +6,8 @@ from collections import deque
 RECENT = 48
 # Drift below this share is noise.
 DRIFT = 0.03
+# A frame that is within this share of a period of its time is on time.
+PUNCTUAL = 0.35
 
 
 class Pace:
@@ -24,6 +26,15 @@ class Pace:
     @property
     def scroll(self) -> float | None:
         return self._stride and self._stride / self._ticks
+
+    def is_regular(self, shift: int | None) -> bool:
+        """Whether this is the scroll of one frame, in a game whose every frame is one tick."""
+        usual = shift is None or abs(shift - (self._stride or 0)) <= self._grain
+        return usual and shift != 0 and self._ticks == 1 and bool(self._stride)
+
+    def is_due(self, time_s: float) -> bool:
+        """Whether a picture at this time is surely of the frame after the last."""
+        return abs((time_s - (self._picture_s or 0)) / self._period_s - 1) < PUNCTUAL
 
     def count(self, time_s: float, shift: int | None) -> int:
         """Ticks since the last picture.
@@ -54,7 +65,7 @@ class Pace:
             return
         self._unstudied = 0
         usual_s = statistics.median_low(elapsed_s for elapsed_s, _ in self._recent)
-        regular = [seen for seen in self._recent if abs(seen[0] - usual_s) <= 0.35 * usual_s]
+        regular = [seen for seen in self._recent if abs(seen[0] - usual_s) <= PUNCTUAL * usual_s]
         period_s, stride = map(statistics.fmean, zip(*regular, strict=True))
         slower, longer = period_s / self._nominal_s, stride / self._nominal_scroll
         self._period_s = period_s

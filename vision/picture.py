@@ -75,11 +75,13 @@ class Rect(NamedTuple):
 
 def working_copy(image: Image, area: Rect) -> Image:
     """The area at working size. Pixels are picked, not blended, so colours stay exact."""
-    step = area.thinning
+    return thinned(area.crop(image), area.thinning)
+
+
+def thinned(image: Image, step: int) -> Image:
     if step == 1:
-        return area.crop(image)
-    pixels = area.crop(image.view(np.uint32))[::step, ::step]
-    return np.ascontiguousarray(pixels).view(np.uint8)
+        return image
+    return np.ascontiguousarray(image.view(np.uint32)[::step, ::step]).view(np.uint8)
 
 
 def visible(difference: Image, contrast: int = CONTRAST) -> Image:

@@ -21,6 +21,8 @@ USUAL_PIPE, WIDEST_PIPE = 0.2, 0.36
 # An edge belongs to a pipe if it travels with it in this share of the looks.
 PERSISTENCE = 0.42
 FEWEST_LOOKS, SETTLED_LOOKS, MOST_LOOKS = 4, 8, 36
+# A whole outline that has not changed for this many looks is read only once in as many.
+STEADY_LOOKS = 3
 
 
 class Opening(NamedTuple):
@@ -56,6 +58,7 @@ class Pipe:
         # How much of its posts has lately been found where they should be.
         self.support = 1.0
         self._whole = self._lipped = False
+        self._repeats = 0
 
     @property
     def end(self) -> int:
@@ -83,10 +86,13 @@ class Pipe:
             self.support += 0.1 * (min(fit, 1) - self.support)
             first, own = self._in_view(self.start, len(posts))
             left, same, right = np.correlate(posts[first - 1 : first + len(own) + 1], own).tolist()
-            # What a pixel's error costs. It is little for a shaded pipe, whose posts are broad.
-            cost = float(np.square(np.diff(own, prepend=0, append=0)).sum()) / 2 / len(self._votes)
-            if max(left, right) - same > 0.2 * cost:
+            gain = max(left, right) - same
+            if gain > 0 and gain > 0.2 * self._cost_of_a_pixel(own):
                 self.start += 1 if right > left else -1
+
+    def _cost_of_a_pixel(self, own: Posts) -> float:
+        """Of an error that large. It is little for a shaded pipe, whose posts are broad."""
+        return float(np.square(np.diff(own, prepend=0, append=0)).sum()) / 2 / len(self._votes)
 
     def _in_view(self, start: int, columns: int) -> tuple[int, Posts]:
         first, last = max(start, 1), min(start + self._span, columns - 1)
@@ -105,6 +111,9 @@ class Pipe:
         changed = cv2.dilate(differs(strip, before[:, first:last]), np.ones((1, 2), np.uint8))
         self._votes[:, seen] += vertical_edges(strip) & changed
         self._looks[seen] += 1
+        if self._whole and self._repeats >= STEADY_LOOKS and self._looks[0] % STEADY_LOOKS:
+            return
+        earlier = self._opening
         needed = np.ceil(PERSISTENCE * self._looks).astype(np.uint8)
         needed[self._looks < FEWEST_LOOKS] = 255
         outline = (self._votes >= needed).view(np.uint8)
@@ -116,6 +125,7 @@ class Pipe:
                 top = without_cloud(body, self._sided, edged, opening.top, -1)
                 bottom = without_cloud(body, self._sided, edged, opening.bottom, 1)
                 self._opening = opening._replace(top=top, bottom=bottom)
+        self._repeats = self._repeats + 1 if opening and self._opening == earlier else 0
         if opening and opening.top > 0 and opening.bottom < len(outline) and not self._width:
             self._trace_lips(strip)
 

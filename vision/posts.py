@@ -46,6 +46,6 @@ def new_posts(before: Posts, now: Posts, pipe_width: float | None) -> list[int]:
     found = gained >= POST_HEIGHT
     if pipe_width:
         short = gained >= SHORT_POST
-        for x in np.flatnonzero(short).tolist():
-            found[x] |= short[x + round(0.7 * pipe_width) : x + round(pipe_width) + 2].any()
-    return [int(x) for x in np.flatnonzero(found)]
+        flags, near, far = short.tobytes(), round(0.7 * pipe_width), round(pipe_width) + 2
+        found[[x for x in short.nonzero()[0].tolist() if 1 in flags[x + near : x + far]]] = True
+    return list(found.nonzero()[0].tolist())

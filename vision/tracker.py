@@ -8,13 +8,18 @@ from vision.camera import Frame
 from vision.column import ColumnWatch
 from vision.lives import Lives
 from vision.pace import Pace
-from vision.picture import working_copy
+from vision.picture import Rect, thinned, working_copy
 from vision.pipes import PipeTracker
 from vision.scene import Bird, Gap, Look, Phase, Scene
 
+# After this many regular frames in a row, the pipes' next place is taken as known.
+STEADY_FRAMES = 3
+# In working pixels a frame. A slower bird may stay where it is, and its column show nothing new.
+BRISK = 2
+
 
 class Tracker:
-    """Call `see` with each frame, act on the scene, then call `study` before the next."""
+    """Call `see` with each frame, and then `study`. To act sooner, try `foresee` before `see`."""
 
     def __init__(self, look: Look) -> None:
         self._look = look
@@ -35,6 +40,15 @@ class Tracker:
         self._lives = Lives(look)
         self._scene = Scene(-math.inf, 0, Phase.WAITING, None, (), 0, fresh=False)
         self._pace = Pace(look.frame_s, look.scroll_per_frame, step)
+        self._steady_frames, self._brisk = 0, False
+        # The next scene, but for its time and its bird, with its gaps in working pixels.
+        self._expected: tuple[Scene, list[Gap]] | None = None
+        self._foreseen: Scene | None = None
+
+    @property
+    def strip(self) -> Rect | None:
+        """A part of the window that will show the next frame's coming, and all `foresee` needs."""
+        return self._strip if self._expected and self._brisk else None
 
     def resize_bird(self, look: Look) -> None:
         """Look for a bird of another place and size, and keep count of the ticks."""
@@ -51,9 +65,23 @@ class Tracker:
         self._birds = BirdFinder(
             field.working_shape, x, width, look.bird_height / step, look.frame_s
         )
+        left, right = step * self._birds.columns.start, step * self._birds.columns.stop
+        self._strip = Rect(field.left + left, field.top, right - left, field.height).overlap(field)
+
+    def foresee(self, frame: Frame) -> Scene | None:
+        """In steady flight, the scene from the bird alone, with the pipes where they are due."""
+        strip = frame.strip if frame.image is None else self._strip.crop(frame.image)
+        if strip is None or not self._expected or not self._pace.is_due(frame.time_s):
+            return None
+        scene, working_gaps = self._expected
+        found = self._birds.find(thinned(strip, self._step), working_gaps, 1, nearby=True)
+        bird = found and self._bird_in_window(found)
+        self._foreseen = replace(scene, time_s=frame.time_s, bird=bird)
+        return self._foreseen
 
     def see(self, frame: Frame) -> Scene:
         lives, time_s = self._lives, frame.time_s
+        foreseen, self._foreseen, self._expected = self._foreseen, None, None
         if frame.image is None:
             ending = lives.close(frame.closed) if frame.closed else lives.wait(time_s, frame.hidden)
             self._scene = replace(
@@ -76,8 +104,15 @@ class Tracker:
             return self._scene
         tick = self._scene.tick + ticks
         working_gaps = self._pipes.gaps
-        found = self._birds.find(image, working_gaps, ticks)
-        bird = found and self._bird_in_window(found)
+        if foreseen and foreseen.time_s == time_s:
+            bird = foreseen.bird
+        else:
+            found = self._birds.find(image[:, self._birds.columns], working_gaps, ticks)
+            bird = found and self._bird_in_window(found)
+        last = self._scene.bird
+        self._brisk = bool(bird and last and abs(bird.y - last.y) >= BRISK * self._step)
+        regular = bird and ticks == 1 and self._pace.is_regular(shift)
+        self._steady_frames = self._steady_frames + 1 if regular else 0
         gaps = tuple(map(self._gap_in_window, working_gaps))
         ending = lives.see(time_s, tick, bird, gaps, shift)
         self._scene = Scene(
@@ -94,13 +129,20 @@ class Tracker:
         return self._scene
 
     def study(self) -> None:
-        if self._scene.fresh:
-            self._birds.study()
-            self._pipes.study()
-            self._pace.study()
-            bird = self._scene.bird
-            if bird and self._scene.phase is Phase.PLAYING and self._column.see(bird):
-                self._watch_column()
+        scene = self._scene
+        if not scene.fresh:
+            return
+        self._birds.study()
+        self._pipes.study()
+        self._pace.study()
+        if not scene.bird or scene.phase is not Phase.PLAYING:
+            return
+        if self._column.see(scene.bird):
+            self._watch_column()
+        elif self._steady_frames >= STEADY_FRAMES and scene.scroll:
+            working_gaps = [gap.scrolled(scene.scroll / self._step) for gap in self._pipes.gaps]
+            gaps = tuple(map(self._gap_in_window, working_gaps))
+            self._expected = replace(scene, tick=scene.tick + 1, gaps=gaps), working_gaps
 
     def _x(self, working_x: float) -> float:
         # A boundary between two picked pixels lies anywhere among the skipped ones.

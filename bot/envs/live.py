@@ -33,9 +33,8 @@ class _Relay:
 
     def decide(self, scene: Scene, picture: Picture) -> Decision:
         flap, seen = self._action(0), self._observer.look(scene, picture)
-        if seen is not None or scene.ending:
-            self.reports.put(Report(seen, scene))
         if seen is not None:
+            self.reports.put(Report(seen, scene))
             flap |= self._action(self._patience_s)
         return Decision(flap and not scene.ending, seen is not None)
 
@@ -48,7 +47,8 @@ class _Relay:
         self._observer.pressed(scene)
 
     def study(self, scene: Scene) -> None:
-        pass
+        if scene.ending:
+            self.reports.put(Report(None, scene))
 
     def next_report(self) -> Report:
         if isinstance(report := self.reports.get(), Exception):
