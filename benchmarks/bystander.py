@@ -95,6 +95,11 @@ class Bystander:
         xtest.fake_input(self.display, X.MotionNotify, x=point[0], y=point[1])
         self.display.sync()
 
+    def click(self) -> None:
+        for event in (X.ButtonPress, X.ButtonRelease):
+            xtest.fake_input(self.display, event, X.Button1)
+        self.display.sync()
+
     def overhear(self, window: Any) -> None:
         window.change_attributes(event_mask=KEYS)
         self.display.sync()

@@ -24,6 +24,7 @@ import typer
 from pydantic import BaseModel, ConfigDict
 
 from benchmarks.arena import ROOT
+from benchmarks.command import print_heading
 from benchmarks.truth import (
     MASTERY_PIPES,
     MASTERY_S,
@@ -84,6 +85,15 @@ def bundled_game(*arguments: str) -> Clone:
 
 def random_game(seed: int) -> Clone:
     return bundled_game("--random", str(seed))
+
+
+def random_games(first_seed: int = 9200, count: int = 10) -> Games:
+    seeds = range(first_seed, first_seed + count)
+    return {f"seed-{seed}": (random_game(seed), ROOT) for seed in seeds}
+
+
+def names_in(clones: Path) -> list[str]:
+    return sorted(path.name for path in clones.glob("[!.]*") if path.is_dir())
 
 
 def clones_in(clones: Path, names: list[str], referees: Path = REFEREES) -> Games:
@@ -216,17 +226,19 @@ def _judge(calls: list[Call], said: Said, started_s: float, ended_s: float, pipe
     )
 
 
+def attempts(games: Games, jobs: int, keep: Path | None) -> Iterator[tuple[str, Result]]:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs) as pool:
+        home = (keep or Path(scratch)).resolve()
+        yield from pool.map(lambda name: (name, attempt(*games[name], home / name)), games)
+
+
 def _tabulate(games: Games, jobs: int, keep: Path | None) -> None:
     heading = "Game | Calibrated after | 100-pipe life begins | Pipes | Best life | Deaths"
-    print(f"| {heading} | Deaths missed | False deaths | Cause of failure |\n|{'---|' * 9}")
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs) as pool:
-
-        def play(name: str) -> Result:
-            result = attempt(*games[name], (keep or Path(scratch)).resolve() / name)
-            print(result.row(name), flush=True)
-            return result
-
-        results = list(pool.map(play, games))
+    print_heading(f"{heading} | Deaths missed | False deaths | Cause of failure")
+    results = []
+    for name, result in attempts(games, jobs, keep):
+        results.append(result)
+        print(result.row(name), flush=True)
     times_s = [result.calibration_s for result in results if result.calibration_s] or [0.0]
     print(
         f"\nLive: {sum(bool(result.mastery_s) for result in results)} of {len(games)} mastered. "
@@ -244,15 +256,13 @@ def folder(
     keep: Keep = None,
 ) -> None:
     """Every clone in a folder."""
-    names = names or sorted(path.name for path in clones.glob("[!.]*") if path.is_dir())
-    _tabulate(clones_in(clones, names, referees), jobs, keep)
+    _tabulate(clones_in(clones, names or names_in(clones), referees), jobs, keep)
 
 
 @app.command()
 def random(first_seed: int = 9200, count: int = 10, jobs: Jobs = 1, keep: Keep = None) -> None:
     """Games of `flappybot game --random`."""
-    seeds = range(first_seed, first_seed + count)
-    _tabulate({f"seed-{seed}": (random_game(seed), ROOT) for seed in seeds}, jobs, keep)
+    _tabulate(random_games(first_seed, count), jobs, keep)
 
 
 if __name__ == "__main__":

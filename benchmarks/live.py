@@ -74,13 +74,6 @@ def mastery(sourabhv: Sourabhv = None, duration: float = 150, jobs: Jobs = 1) ->
 
 
 @app.command()
-def endurance(sourabhv: Sourabhv = None, duration: float = 690, jobs: Jobs = 1) -> None:
-    """The same, for long enough to pass 500 pipes."""
-    games = {"bundled": bundled()} | _clones(sourabhv)
-    _tabulate(COLD_START, games, jobs, lambda _, place: _cold_start(place, duration))
-
-
-@app.command()
 def accuracy(sourabhv: Sourabhv = None, duration: float = 60, jobs: Jobs = 1) -> None:
     """How far the bird and the next gap are seen from where they are."""
 
@@ -93,12 +86,9 @@ def accuracy(sourabhv: Sourabhv = None, duration: float = 60, jobs: Jobs = 1) ->
         yield len(errors.bird)
         for values in (errors.bird, errors.gap):
             yield "{:.1f} / {:.1f} px".format(*np.percentile(values, [50, 99]))
-        started_s = time.perf_counter()
-        place.flappybot("replay", str(recording))
-        yield f"{duration / (time.perf_counter() - started_s):.0f}x"
 
     games = {f"bundled, {theme}": bundled(theme) for theme in ("day", "dusk", "night")}
-    heading = "Frames | Bird p50 / p99 | Gap p50 / p99 | `replay` against real time"
+    heading = "Frames | Bird p50 / p99 | Gap p50 / p99"
     _tabulate(heading, games | _clones(sourabhv), jobs, measure)
 
 

@@ -15,15 +15,12 @@ from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.campaign import campaign
 from bot.model import Model
-from bot.play import Outcome, Watcher
+from bot.play import Outcome, Turn, Watcher
 from bundled_game.chance import draw_design
 from bundled_game.world import Stage
-from calibration.inputs import Step
 from calibration.profile import Profile
 from calibration.rig import Stopped
-from vision.camera import Frame
 from vision.errors import UserError
-from vision.scene import Scene
 
 LONGEST_RUN_S = 900.0
 
@@ -66,7 +63,8 @@ class Umpire:
         self._dice, self._doom_s = random.Random(0), 0.0
         self._life, self._began_s = -1, 0.0
 
-    def __call__(self, frame: Frame, scene: Scene, sent: Step | None) -> None:
+    def __call__(self, turn: Turn) -> None:
+        frame, scene = turn.frame, turn.scene
         bench, world, now_s = self._bench, self._bench.world, frame.time_s
         flying = world.stage is Stage.FLYING
         if scene.ending and scene.ending.died:

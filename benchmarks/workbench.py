@@ -45,6 +45,8 @@ class Setup:
     # A press reaches the game after `delay_s`, plus up to `jitter_s`, and acts on the next tick.
     delay_s: float = 0.002
     jitter_s: float = 0.002
+    # The share of presses that take a frame longer.
+    late: float = 0
     # The share of frames that are never shown.
     dropped: float = 0
     # Shorter presses are ignored; with this set, input acts once it has been held so long.
@@ -59,7 +61,7 @@ class Setup:
 
 class Workbench:
     def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+        self.setup = setup
         self.cabinet = Cabinet(setup.design or setup.classic(), setup.seed)
         self.world, self.size = self.cabinet.world, self.cabinet.size
         self._window = pygame.Surface(self.size, 0, 32)
@@ -121,14 +123,16 @@ class Workbench:
     def down(self, control: Control, point: Point) -> bool:
         if self.hidden or self.closed:
             return False
-        setup, self._held_since_s = self._setup, self._now_s
+        setup, self._held_since_s = self.setup, self._now_s
         self._latency_s = setup.delay_s + self._random.uniform(0, setup.jitter_s)
+        if setup.late and self._random.random() < setup.late:
+            self._latency_s += self.cabinet.frame_s
         self._events.append((self._now_s + setup.shortest_hold_s + self._latency_s, control, point))
         self.sent.append((self._now_s, control))
         return True
 
     def up(self, control: Control) -> None:
-        if self._now_s - self._held_since_s < self._setup.shortest_hold_s:
+        if self._now_s - self._held_since_s < self.setup.shortest_hold_s:
             self._events.pop()
         else:
             self._events.append((self._now_s + self._latency_s, control, None))
@@ -150,5 +154,5 @@ class Workbench:
         self.truths.append(bundled_truth(cabinet, self._tick_s))
         if cabinet.page is Page.EXITED:
             self.closed, self._closed_s = Closure.QUIT, self._tick_s
-        if self._random.random() >= self._setup.dropped:
+        if self._random.random() >= self.setup.dropped:
             self._image = None

@@ -33,12 +33,14 @@ class Decision(NamedTuple):
     glance: Glance | None = None
     # The action is a random one, and not what the agent thinks best.
     explored: bool = False
+    # The agent's own Q values for gliding and for flapping.
+    values: tuple[float, float] | None = None
     # What a teacher makes of gliding and of flapping here.
     lesson: tuple[float, float] = math.nan, math.nan
 
 
 class Moment(NamedTuple):
-    """One pass of the play loop."""
+    """What there is to learn from one pass of the play loop."""
 
     scene: Scene
     decision: Decision

@@ -29,6 +29,7 @@ if sys.platform == "linux":
 # turn, such as the game behind a shell, is ended with it.
 if sys.platform == "win32":
     APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    LOWEST_PRIORITY: int = psutil.IDLE_PRIORITY_CLASS
     shell_command = subprocess.list2cmdline
 
     def is_under(pid: int, leader: int) -> bool:
@@ -44,6 +45,7 @@ if sys.platform == "win32":
 
 else:
     APART: dict[str, Any] = {"start_new_session": True}
+    LOWEST_PRIORITY: int = 19
     shell_command = shlex.join
 
     def is_under(pid: int, leader: int) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot import profile_cli
 from vision.errors import UserError
 
 if TYPE_CHECKING:
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 app = typer.Typer(
     help="Plays a Flappy Bird window as a person does: it watches, presses and learns.",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(profile_cli.app, name="profiles")
 
 
 class AgentName(StrEnum):
@@ -44,9 +45,18 @@ DURATION = typer.Option(
     "--duration", min=0.1, metavar="SECONDS", help="Stop after this long, not counting calibration."
 )
 ProfileName = Annotated[
-    str | None, typer.Option("--profile", metavar="NAME", help="The profile to use.")
+    str | None,
+    typer.Option(
+        "--profile",
+        metavar="NAME",
+        help="The profile to use.",
+        autocompletion=profile_cli.stored_names,
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Show = Annotated[
+    bool, typer.Option("--show", help="Open a window that shows what it sees and plans.")
+]
 Launch = Annotated[
     str | None,
     typer.Option(metavar="COMMAND", help="Start the game with this, and again when it exits."),
@@ -127,12 +137,32 @@ def _require_watchable(watch: bool, private: bool, nested: bool) -> None:
         raise typer.BadParameter("nobody can play on an invisible display; use --nested")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"flappybot {version('flappybot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
-def demo(duration: Annotated[float, DURATION] = 100) -> None:
+def demo(duration: Annotated[float, DURATION] = 100, show: Show = False) -> None:
     """Open the bundled game, calibrate, train and play for about two minutes."""
     from bot import demo
 
-    demo.demo(duration)
+    demo.demo(duration, show)
 
 
 @app.command(
@@ -193,6 +223,7 @@ def run(
         Path | None, typer.Option(metavar="PATH", help="Record the play in this new folder.")
     ] = None,
     as_json: Json = False,
+    show: Show = False,
     watch: Annotated[
         bool, typer.Option("--watch", help="Press nothing, and keep the score of your own play.")
     ] = False,
@@ -201,18 +232,21 @@ def run(
     settings: Settings = None,
 ) -> None:
     """Play a game, calibrating first if it has no profile."""
-    if watch and train:
-        raise typer.BadParameter("give --watch or --train, not both")
+    if watch and (train or show):
+        raise typer.BadParameter(f"give --watch or {'--train' if train else '--show'}, not both")
     _require_watchable(watch, private, nested)
     where = _where(window, None, launch, private, nested)
     plan = _plan(agent, recipe, scratch, loss, seed, settings_file, train)
 
     from bot import live_commands
+    from bot.insight.preview import previewing
     from bot.options import RunOptions
     from calibration.overrides import Overrides
 
-    options = RunOptions(train, duration, episodes, record, as_json, watch, plan)
-    live_commands.run(where, profile, Overrides.parse(flap, restart, settings or []), options)
+    overrides = Overrides.parse(flap, restart, settings or [])
+    with previewing(show) as preview:
+        options = RunOptions(train, duration, episodes, record, as_json, watch, plan, preview)
+        live_commands.run(where, profile, overrides, options)
 
 
 @app.command()
@@ -285,11 +319,29 @@ def replay(
         Path | None, typer.Option(metavar="OUT", help="Write an annotated video, such as out.mp4.")
     ] = None,
     as_json: Json = False,
+    show: Show = False,
+    agent: Annotated[AgentName, typer.Option(help="Whose values --show draws.")] = AgentName.Q,
 ) -> None:
     """Count the pipes and deaths in a recording or a video. Needs no display."""
     from bot import replay
 
-    replay.replay(path, profile, video, as_json)
+    replay.replay(path, profile, video, as_json, agent.value if show else None)
+
+
+@app.command()
+def report(
+    profile: ProfileName = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The page. By default, NAME-report.html.")
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a row for each life.")
+    ] = None,
+) -> None:
+    """Write one HTML page of a profile's calibration, scores, models and deaths."""
+    from bot.report import page
+
+    page.report(profile, output, csv)
 
 
 @app.command()

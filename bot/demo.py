@@ -10,14 +10,14 @@ from pathlib import Path
 
 from bot.attach import opened
 from bot.children import shell_command
+from bot.insight.preview import previewing
 from bot.options import RunOptions, Where
+from bot.play import Turn
 from bot.session import sitting
 from bot.terminal import say
-from calibration.inputs import Step
 from calibration.overrides import Overrides
 from calibration.profile import Profile
 from calibration.store import ProfileFolder, home
-from vision.camera import Frame
 from vision.overlay import annotate
 from vision.picture import Image
 from vision.scene import Scene
@@ -36,7 +36,8 @@ class Clip:
         self._encoder = ThreadPoolExecutor(1)
         self._jobs: list[Future[None]] = []
 
-    def __call__(self, frame: Frame, scene: Scene, sent: Step | None) -> None:
+    def __call__(self, turn: Turn) -> None:
+        frame, scene = turn.frame, turn.scene
         if frame.image is not None and len(self._jobs) < CLIP_S * self._fps:
             self._jobs.append(self._encoder.submit(self._write, frame.image, scene))
 
@@ -50,7 +51,7 @@ class Clip:
             job.result()
 
 
-def demo(duration_s: float) -> None:
+def demo(duration_s: float, show: bool) -> None:
     # X11 capture cannot see a Wayland desktop.
     no_x11 = not os.environ.get("DISPLAY") or bool(os.environ.get("WAYLAND_DISPLAY"))
     unseen = no_x11 and sys.platform == "linux"
@@ -59,12 +60,13 @@ def demo(duration_s: float) -> None:
         say("There is no X11 desktop, so the demo plays on a virtual display.")
     command = shell_command([sys.executable, "-m", "bundled_game"])
     with ExitStack() as stack:
+        preview = stack.enter_context(previewing(show))
         game = stack.enter_context(opened(Where(launch=command, private=unseen)))
         # Closing the game ends the demo, where a launched game would be started again.
         game = replace(game, launched=None)
         session = stack.enter_context(sitting(game, ProfileFolder.named("demo"), Overrides()))
         profile = session.measure()
         watchers = [stack.enter_context(closing(Clip(clip_path, profile)))] if unseen else []
-        session.play(profile, RunOptions(train=True, duration_s=duration_s), watchers)
+        session.play(profile, RunOptions(True, duration_s, preview=preview), watchers)
     if unseen:
         print(f"Watch it play: {clip_path}")

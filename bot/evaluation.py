@@ -61,7 +61,7 @@ def poisson_interval(count: int) -> tuple[float, float]:
 def evaluate(name: str | None, agents: list[str], seeds: range, cap: int, as_json: bool) -> None:
     cv2.setNumThreads(1)
     folder = ProfileFolder.chosen(name)
-    entrants = _entrants(folder, agents, seeds.start)
+    entrants = trained_entrants(folder, agents, seeds.start)
     people = runs_of(folder, PERSON)
     rows = []
     for entrant in entrants:
@@ -77,7 +77,7 @@ def evaluate(name: str | None, agents: list[str], seeds: range, cap: int, as_jso
         terminal.console(stderr=False).print(_table(rows, cap))
 
 
-def _entrants(folder: ProfileFolder, names: list[str], seed: int) -> list[Entrant]:
+def trained_entrants(folder: ProfileFolder, names: list[str], seed: int) -> list[Entrant]:
     profile = folder.load()
     if unknown := [name for name in names if name not in RECIPES]:
         raise UserError(f"There is no agent {unknown[0]!r}. Choose from: {', '.join(RECIPES)}.")
@@ -96,10 +96,10 @@ def _entrants(folder: ProfileFolder, names: list[str], seed: int) -> list[Entran
 
 
 def flown(entrant: Entrant, seeds: Sequence[int], cap: int, done: Callable[[float], None]) -> Row:
-    profile, scores, deaths = entrant.corrected(), [], 0
+    profile, new_agent, scores, deaths = entrant.corrected(), entrant.agent_maker(), [], 0
     for seed in seeds:
         game = Simulator(profile, seed)
-        for _ in fly(game, entrant.agent()):
+        for _ in fly(game, new_agent()):
             if game.score >= cap:
                 break
         scores.append(game.score)

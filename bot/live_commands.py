@@ -7,7 +7,8 @@ from pathlib import Path
 from bot.attach import Game, attached, opened
 from bot.options import RunOptions, Where
 from bot.roster import require_libraries
-from bot.session import recorder_for, sitting
+from bot.session import sitting
+from bot.taping import recorder_for
 from bot.terminal import say
 from calibration.overrides import Overrides
 from calibration.profile import Profile

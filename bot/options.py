@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bot.insight.preview import Preview
 from bot.plan import Plan
 from vision.picture import Rect
 
@@ -32,3 +33,4 @@ class RunOptions:
     # Score a person's play instead of playing.
     watch: bool = False
     plan: Plan = field(default_factory=Plan)
+    preview: Preview | None = None

@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from bot.agent import Agent, Moment
+import numpy as np
+
+from bot.agent import Agent, Decision, Moment
 from calibration.inputs import Step
 from calibration.profile import Profile
 from calibration.restart import RESTART_LIMIT_S, Restarter
 from calibration.rig import Rig, Stopped
+from vision.bird import STILL_S
 from vision.camera import Camera, Frame
 from vision.errors import UserError
 from vision.menus import CLICK_POINTS
@@ -30,8 +33,27 @@ FROZEN_LIMIT_S = 1.5
 # A life begun this close to the end of the run would be over before it was recognised.
 LAST_CALL_S = 0.5
 
-# Called after each frame has been acted on, with the input that was sent, if any.
-Watcher = Callable[[Frame, Scene, Step | None], None]
+
+class Turn(NamedTuple):
+    """One pass of the loop."""
+
+    frame: Frame
+    scene: Scene
+    # Any input that was sent, to flap or to restart.
+    sent: Step | None = None
+    decision: Decision = Decision()
+    # When the agent's flap was sent, if one was.
+    pressed_s: float | None = None
+    # From the start of the grab to the decision carried out.
+    reaction_s: float = 0
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.scene, self.decision, self.pressed_s)
+
+
+# Called once each frame has been acted on.
+Watcher = Callable[[Turn], None]
 
 
 class Trainer(Protocol):
@@ -46,8 +68,8 @@ class Outcome:
     # Spent on calibrating again, and on practice after that.
     paused_s: float = 0.0
     tally: Tally = field(default_factory=Tally)
+    # Seen while a life was in progress.
     frames: int = 0
-    # From the start of the grab to the decision carried out.
     reactions_s: "array[float]" = field(default_factory=lambda: array("f"))
     # What cut play short, if anything did. The scores up to there still stand.
     failure: UserError | None = None
@@ -56,6 +78,20 @@ class Outcome:
         return (
             now_s - self.started_s - self.paused_s < duration_s and self.tally.finished < episodes
         )
+
+    def add(self, turn: Turn) -> None:
+        self.tally.add(turn.scene)
+        self.ended_s = turn.frame.time_s
+        self.frames += turn.frame.is_new and turn.scene.phase is Phase.PLAYING
+        if turn.decision.made:
+            self.reactions_s.append(turn.reaction_s)
+
+    def reactions_ms(self, percentiles: Sequence[float]) -> list[float]:
+        """Empty if no life began."""
+        if not self.reactions_s:
+            return []
+        found = np.percentile(self.reactions_s, percentiles)
+        return [round(1000 * float(seconds), 3) for seconds in found]
 
     @contextmanager
     def kept(self) -> Iterator[None]:
@@ -110,15 +146,13 @@ def play(
                 agent.pressed(scene)
             tracker.study()
             agent.study(scene)
-            outcome.tally.add(scene)
-            outcome.ended_s = frame.time_s
-            outcome.frames += frame.is_new
-            if decision.made:
-                outcome.reactions_s.append(acted_s - grabbed_s)
+            pressed_s = acted_s if flapped else None
+            turn = Turn(frame, scene, sent, decision, pressed_s, acted_s - grabbed_s)
+            outcome.add(turn)
             if trainer:
-                trainer.note(Moment(scene, decision, acted_s if flapped else None))
+                trainer.note(turn.moment)
             for watcher in watchers:
-                watcher(frame, scene, sent)
+                watcher(turn)
     return outcome
 
 
@@ -149,6 +183,8 @@ class _Reviver:
         rig.click_point = profile.layout.field_px.point(*CLICK_POINTS[0])
         self.is_home = self._restarter.is_home
         self._picture_s = rig.now()
+        # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
+        self._ready_s = rig.now() + STILL_S
         self._scoreless = 0
         self._trial_lives = TRIAL_LIVES if unproven and skilled else math.inf
         self._scoreless_limit = SCORELESS_LIMIT if skilled else math.inf
@@ -177,4 +213,4 @@ class _Reviver:
             raise GameChanged(f"{SCORELESS_LIMIT} lives in a row passed no pipe")
         if self._trial_lives <= 0:
             raise FalseStart(f"None of {TRIAL_LIVES} lives passed {PROVING_PIPES} pipes")
-        return restarter.advance(frame, scene)
+        return restarter.advance(frame, scene) if frame.time_s > self._ready_s else None

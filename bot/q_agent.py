@@ -5,7 +5,7 @@ from bot.dynamics import busy_frames
 from bot.flight_filter import FlightFilter
 from bot.lookup import course_ahead, situation_on, values_at
 from bot.route import Course, Route, Router
-from bot.table import Grid, Table, Values
+from bot.table import FLAP, GLIDE, Grid, Table, Values
 from calibration.profile import Physics, Profile
 from vision.scene import Phase, Scene
 
@@ -20,6 +20,10 @@ class QAgent:
         self._profile, self._layout = profile, profile.layout
         self._flight = FlightFilter(table.grid.physics)
         self._play_by(table, None)
+
+    @property
+    def physics(self) -> Physics:
+        return self._table.grid.physics
 
     def adopt(self, values: Values, grid: tuple[Physics, int]) -> None:
         self._play_by(Table.within(values, Grid(*grid)), self._router.route)
@@ -45,13 +49,14 @@ class QAgent:
         future_y, frames = self._flight.predict(grid.physics.delay_frames - 1)
         ready = frames >= self._busy_frames
         route = self._router.route
-        if route and (flap := route.says(scene.tick, future_y, frames)) is not None:
-            return Decision(ready and flap, True, y)
+        if route and (values := route.values_at(scene.tick, future_y, frames)):
+            flap = ready and not frames % route.stride and values[FLAP] > values[GLIDE]
+            return Decision(flap, True, y, values=values)
         if frames % grid.stride:
             return Decision(y=y)
         situation = situation_on(self._course(scene), grid, future_y, frames)
-        gliding, flapping = values_at(self._table, self._layout, situation, future_y)
-        return Decision(ready and flapping > gliding, True, y, situation)
+        values = values_at(self._table, self._layout, situation, future_y)
+        return Decision(ready and values[FLAP] > values[GLIDE], True, y, situation, values=values)
 
     def study(self, scene: Scene) -> None:
         if not scene.fresh:

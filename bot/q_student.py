@@ -1,5 +1,6 @@
 """Trains the solved table, in the simulator or from live play."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -36,6 +37,16 @@ class QStudent:
         self._hindsight = Hindsight()
         game = Simulator(self._profile, hash((seed, self.updates)), varied=True)
         self._flight = fly_on(game, self._new_agent())
+
+    @property
+    def progress(self) -> str:
+        memory = self._model.memory
+        changed = {
+            name for name, value in memory.physics if value != getattr(memory.calibrated, name)
+        }
+        names = sorted({re.sub("(_px)?(_s)?$", "", name).replace("_", " ") for name in changed})
+        corrected = f"; corrected {', '.join(names)}" * bool(names)
+        return f"the table, {memory.updates:,} updates{corrected}"
 
     def _new_agent(self) -> QAgent:
         return QAgent(self._draft, self._profile)

@@ -3,10 +3,18 @@
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import cv2
 from rich.progress import track
 
 from bot import terminal
+from bot.agent import Agent
+from bot.evaluation import trained_entrants
+from bot.insight.preview import previewing
+from bot.insight.screening import Screening
+from bot.model import Model
+from bot.q_agent import QAgent
 from calibration.onlooker import survey
+from calibration.profile import Profile
 from calibration.store import PROFILE_NAME, ProfileFolder, read_profile
 from vision.errors import UserError
 from vision.footage import Footage
@@ -19,33 +27,41 @@ from vision.tracker import Tracker
 from vision.video import VideoFile
 
 
-def replay(path: Path, name: str | None, video_path: Path | None, as_json: bool) -> None:
-    source = Footage(path) if path.is_file() else Recording(path)
-    look = _look_for(source, path, name)
-    tracker, tally, console = Tracker(look), Tally(), terminal.console()
-    frames = track(
-        source.frames(),
-        "Replaying",
-        total=source.length,
-        console=console,
-        disable=not console.is_terminal,
-    )
+def replay(
+    path: Path, name: str | None, video_path: Path | None, as_json: bool, shown: str | None
+) -> None:
+    """`shown` names the agent whose view is previewed, at the pace of the recording."""
+    cv2.setNumThreads(1)
     with ExitStack() as stack:
-        video = None
+        preview = stack.enter_context(previewing(bool(shown)))
+        source = Footage(path) if path.is_file() else Recording(path)
+        profile = _profile_for(source, path, name)
+        look = profile.look if profile else _surveyed(source, path)
+        tracker, tally, console = Tracker(look), Tally(), terminal.console()
+        video = screening = None
+        if preview and shown:
+            agent = _agent_for(shown, profile, name)
+            screening = Screening(preview, look, source.size[0], profile, agent)
         if video_path:
             fps = round(1 / look.frame_s)
             video = stack.enter_context(closing(VideoFile(video_path, source.size, fps)))
+        quiet = not console.is_terminal
+        frames = track(source.frames(), "Replaying", source.length, console=console, disable=quiet)
+        events = source.events if isinstance(source, Recording) else []
+        presses = {event.time_s: event.press for event in events if event.press}
         for frame in frames:
             scene = tracker.see(frame)
             tracker.study()
             tally.add(scene)
             if video and frame.image is not None:
                 video.write(annotate(frame.image, scene, look))
+            if screening:
+                screening.show(frame, scene, presses.get(frame.time_s))
     terminal.print_result(tally, as_json)
 
 
-def _look_for(source: Footage | Recording, path: Path, name: str | None) -> Look:
-    """From the profile that is named or that fits; failing that, from the pictures themselves."""
+def _profile_for(source: Footage | Recording, path: Path, name: str | None) -> Profile | None:
+    """The one that is named, or else one that fits."""
     if name is not None:
         profile = ProfileFolder.named(name).load()
         if profile.window.region_px[2:] != source.size:
@@ -53,18 +69,30 @@ def _look_for(source: Footage | Recording, path: Path, name: str | None) -> Look
                 f"The profile of {profile.window.title!r} is not of this recording's size. "
                 "Leave out --profile, or name one that was calibrated on the recorded game."
             )
-        return profile.look
+        return profile
     if (path / PROFILE_NAME).exists():
         own = read_profile(path / PROFILE_NAME)
         if own.window.region_px[2:] != source.size:
             raise UserError(f"{path / PROFILE_NAME} is not of this recording's size. Move it away.")
-        return own.look
+        return own
     last = ProfileFolder.last_used() if isinstance(source, Recording) else None
-    if last and last.load().window.region_px[2:] == source.size:
-        return last.load().look
+    return last.load() if last and last.load().window.region_px[2:] == source.size else None
+
+
+def _surveyed(source: Footage | Recording, path: Path) -> Look:
     if look := survey(source.frames, Rect(0, 0, *source.size)):
         return look
     raise UserError(
         f"No flapping bird was found in {path}. It must show several flaps, with the game "
         "staying in one place. Crop it to the game, or name a profile with --profile."
     )
+
+
+def _agent_for(agent: str, profile: Profile | None, name: str | None) -> Agent | None:
+    """With the models of the stored profile, if it is the recording's."""
+    folder = ProfileFolder.last_used() if name is None else ProfileFolder.named(name)
+    if folder and folder.load() == profile:
+        return trained_entrants(folder, [agent], seed=0)[0].agent()
+    if agent != "q":
+        raise UserError(f"To show {agent}, name the recorded game's profile with --profile.")
+    return QAgent(Model.solved(profile).table, profile) if profile else None

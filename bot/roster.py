@@ -1,6 +1,8 @@
 """Makes the agent or the student that a plan names, from what a profile's folder holds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -86,20 +88,24 @@ class Entrant:
         return corrected(self.folder, self.profile)
 
     def agent(self, training: bool = False) -> Agent:
+        return self.agent_maker(training)()
+
+    def agent_maker(self, training: bool = False) -> Callable[[], Agent]:
+        """Reads the model once, for any number of fresh agents."""
         plan, profile = self.plan, self.profile
         match plan.recipe:
             case SolvedSettings():
-                return QAgent(model_for(self.folder, profile, training).table, profile)
+                return partial(QAgent, model_for(self.folder, profile, training).table, profile)
             case TabularSettings() as recipe:
-                return TabularAgent(self._table(recipe), self.corrected())
+                return partial(TabularAgent, self._table(recipe), self.corrected())
             case DqnSettings() as recipe:
                 from bot.dqn.agent import DqnAgent
 
-                return DqnAgent(self._checkpoint(recipe), profile, plan.seed, training)
+                return partial(DqnAgent, self._checkpoint(recipe), profile, plan.seed, training)
             case RuleSettings() as recipe:
-                return RuleAgent(self.corrected(), plan.applied_to(recipe))
+                return partial(RuleAgent, self.corrected(), plan.applied_to(recipe))
             case RandomSettings() as recipe:
-                return RandomAgent(profile, plan.applied_to(recipe), plan.seed)
+                return partial(RandomAgent, profile, plan.applied_to(recipe), plan.seed)
 
     def student(self) -> Student:
         plan, profile = self.plan, self.profile

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bot.dynamics import Dynamics, Outlook
-from bot.table import FINE_BINS, FLAP, Floats, Grid, Situation, Table
+from bot.table import FINE_BINS, FLAP, Floats, Grid, Situation, Table, Values
 from calibration.profile import Profile
 from vision.scene import Gap
 
@@ -46,19 +45,18 @@ class Route(NamedTuple):
     # Frames to a step, and the y of each height.
     stride: int
     ys: Floats
-    # Whether to flap, on the axes step, flap phase and height.
-    flaps: list[NDArray[np.bool_]]
+    # Of gliding and of flapping at each step, on the axes flap phase and height.
+    values: list[tuple[Values, Values]]
 
-    def says(self, tick: int, y: float, frames_since_flap: int) -> bool | None:
-        """Whether to flap. None if the route has ended by this tick."""
+    def values_at(self, tick: int, y: float, frames_since_flap: int) -> tuple[float, float] | None:
+        """None if the route has ended by this tick."""
         step, ys = round((tick - self.course.tick) / self.stride), self.ys
-        if step >= len(self.flaps):
+        if step >= len(self.values):
             return None
-        if frames_since_flap % self.stride:
-            return False
-        flaps = self.flaps[step]
+        glide, flap = self.values[step]
         row = min(max(round((y - ys[0]) / (ys[1] - ys[0])), 0), len(ys) - 1)
-        return bool(flaps[min(frames_since_flap // self.stride, len(flaps) - 1), row])
+        cell = min(frames_since_flap // self.stride, len(glide) - 1), row
+        return float(glide[cell]), float(flap[cell])
 
 
 class Router:
@@ -96,7 +94,7 @@ class Router:
     def _holds(self, route: Route, course: Course) -> bool:
         grid, planned = self._grid, route.course
         ticks, gaps = course.tick - planned.tick, {gap.number: gap for gap in planned.gaps}
-        if route.ys is not self._ys or ticks > STALE * len(route.flaps) * self.stride:
+        if route.ys is not self._ys or ticks > STALE * len(route.values) * self.stride:
             return False
         # A gap that has gone before its time was none.
         ahead = course.x + ticks * planned.scroll
@@ -126,19 +124,19 @@ class Router:
             aim[gap.right - xs > grid.passed_distance] = gap.middle
         rewards, discounts = grid.returns(contact, cost, ys - aim, DISCOUNT)
         cut_short = steps * step_px < travel
-        outlook = Outlook(*(values * (not cut_short) for values in self._beyond))
-        flaps: list[NDArray[np.bool_]] = []
+        outlook = Outlook(*(part * (not cut_short) for part in self._beyond))
+        values: list[tuple[Values, Values]] = []
         share = math.ceil(CELLS_A_FRAME / outlook.glide.size)
         for step in reversed(range(steps)):
-            if len(flaps) % share == share - 1:
+            if len(values) % share == share - 1:
                 yield None
             if (step + 1) * step_px >= travel:
                 # Were it expected only at the route's end, the bird would never get ready for it.
                 outlook = outlook.mixed(self._beyond, min(step_s / EMPTY_SKY_S, 1))
             outlook = self._dynamics.back(outlook, rewards[step], discounts[step])
             outlook.flap[0] -= self._ceiling_cost
-            flaps.append(outlook.flap[0] > outlook.glide[0])
-        yield Route(course, self.stride, ys, flaps[::-1])
+            values.append((outlook.glide[0], outlook.flap[0]))
+        yield Route(course, self.stride, ys, values[::-1])
 
     def _unseen_pipe(self, distance: float) -> Outlook:
         """Before a gap that comes into view this far off, anywhere in the usual band."""

@@ -1,20 +1,47 @@
-"""The record that each run leaves in its profile's folder."""
+"""The records that runs leave in a profile's folder."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from bot.insight.verdict import Cause
 from bot.student import Mark
 from calibration.store import ProfileFolder
 from vision.stored import read_versioned, replacing
 
 PERSON = "person"
+Seconds = Annotated[float, Field(ge=0, le=1e9)]
+
+
+def _now() -> datetime:
+    return datetime.now().astimezone()
+
+
+class Life(BaseModel):
+    """As counted from the screen."""
+
+    ended: AwareDatetime = Field(default_factory=_now)
+    seconds: Seconds
+    score: int
+    died: bool
+    cause: Cause | None = None
+    reason: str = ""
+
+
+class StoredDeath(BaseModel):
+    """The record beside a clip."""
+
+    format: Literal[1] = 1
+    agent: str
+    life: Life
 
 
 class Run(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     format: Literal[1] = 1
-    ended: datetime = Field(default_factory=lambda: datetime.now().astimezone())
+    ended: AwareDatetime = Field(default_factory=_now)
     agent: str
     where: Literal["simulator", "live"]
     seconds: float
@@ -24,6 +51,9 @@ class Run(BaseModel):
     # Of live play, counted from the screen. Lives that did not end in a death are `unfinished`.
     scores: list[int] = []
     unfinished: list[int] = []
+    lives: list[Life] = []
+    # Percentiles 0 to 100.
+    reaction_ms: list[float] = []
     # Of practice.
     curve: list[Mark] = []
 
@@ -33,7 +63,7 @@ class Run(BaseModel):
             file.write(self.model_dump_json(indent=1).encode())
 
 
-def runs_of(folder: ProfileFolder, agent: str) -> list[Run]:
+def runs_of(folder: ProfileFolder, agent: str = "*") -> list[Run]:
     """Oldest first."""
-    paths = sorted(folder.path.glob(f"runs/*_{agent}.json"))
+    paths = sorted(folder.path.glob(f"runs/[!.]*_{agent}.json"))
     return [read_versioned(Run, path.read_bytes(), path, "Move it away") for path in paths]

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from bot.play import Outcome, Watcher
+from bot.play import Outcome, Turn, Watcher
 from calibration.onlooker import Onlooker
 from calibration.rig import Rig
 from vision.camera import Frame
@@ -14,9 +14,17 @@ BACKLOG_BYTES = 600_000_000
 
 
 def spectate(
-    rig: Rig, look: Look | None, duration_s: float, episodes: float, watchers: Sequence[Watcher]
+    rig: Rig,
+    look: Look | None,
+    duration_s: float,
+    episodes: float,
+    scorer: Watcher,
+    watchers: Sequence[Watcher],
 ) -> Outcome:
-    """With no `look`, frames wait until the bird has been found, and are then scored too."""
+    """With no `look`, frames wait until the bird has been found, and are then scored too.
+
+    `scorer` gets each as it is scored, and the `watchers` as it comes.
+    """
     bounds = rig.camera.bounds
     outcome, onlooker = Outcome(rig.now(), rig.now()), Onlooker(bounds)
     tracker = Tracker(look) if look else None
@@ -24,15 +32,17 @@ def spectate(
     with outcome.kept():
         while outcome.goes_on(rig.now(), duration_s, episodes):
             frame = rig.next_frame()
-            scene = Scene(frame.time_s, 0, Phase.WAITING, None, (), 0)
             waiting.append(frame)
             if not tracker and (look := onlooker.see(frame)):
                 tracker = Tracker(look)
-            while tracker and waiting:
-                scene = tracker.see(waiting.popleft())
-                tracker.study()
-                outcome.tally.add(scene)
             outcome.ended_s = frame.time_s
+            scene = Scene(frame.time_s, 0, Phase.WAITING, None, (), 0)
+            while tracker and waiting:
+                earlier = waiting.popleft()
+                scene = tracker.see(earlier)
+                tracker.study()
+                outcome.add(turn := Turn(earlier, scene))
+                scorer(turn)
             for watcher in watchers:
-                watcher(frame, scene, None)
+                watcher(Turn(frame, scene))
     return outcome

@@ -31,6 +31,10 @@ class Student(Protocol):
     @property
     def updates(self) -> int: ...
 
+    @property
+    def progress(self) -> str:
+        """What live play is teaching it, in a few words."""
+
     def practise(self) -> None:
         """A fraction of a second of training in the simulator."""
 

@@ -18,7 +18,7 @@ from bot.positions import HIGHEST, LOWEST, Positions, Reading
 from bot.settings import TabularSettings
 from bot.simulator import Simulator
 from bot.student import Mark
-from bot.table import FLAP, GLIDE, MOST_CELLS, Values, q_target, q_update
+from bot.table import MOST_CELLS, Values, q_target, q_update
 from calibration.profile import Profile
 from vision.errors import UserError
 from vision.scene import Scene
@@ -82,10 +82,11 @@ class TabularAgent:
         if (at := self._positions.look(scene)) is None:
             return Decision()
         cell = _cell(at, self._settings)
-        flap = bool(self._q[*cell, FLAP] > self._q[*cell, GLIDE])
+        gliding, flapping = self._q[cell].tolist()
+        flap = flapping > gliding
         if self._settings.priors:
             flap = (flap and at.height > 0) or at.height > WELL_BELOW or at.altitude < NEAR_GROUND
-        return Decision(flap, True, cell=cell)
+        return Decision(flap, True, cell=cell, values=(gliding, flapping))
 
     def pressed(self, scene: Scene) -> None:
         self._positions.pressed(scene)
@@ -106,6 +107,10 @@ class TabularStudent:
     @property
     def updates(self) -> int:
         return self._table.memory.updates
+
+    @property
+    def progress(self) -> str:
+        return f"the table, {self.updates:,} updates"
 
     def practise(self) -> None:
         self.learn(next(self._flight))

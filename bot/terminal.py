@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 from rich.console import Console
@@ -11,13 +12,8 @@ from rich.progress import Progress
 from rich.table import Table
 
 from bot.play import Outcome
-from calibration.inputs import Step
 from calibration.profile import Profile
-from vision.camera import Frame
-from vision.scene import Phase, Scene
 from vision.tally import Tally
-
-MILESTONE_PIPES = 25
 
 
 @cache
@@ -39,15 +35,15 @@ def progress(what: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(task, completed=share)
 
 
-def measurements(profile: Profile) -> Table:
+def measurements(profile: Profile) -> dict[str, str]:
     layout, controls, physics = profile.layout, profile.controls, profile.physics
     field, apex = layout.field_px, int(np.argmin(physics.leap))
 
     def measured(name: str, unit: str, factor: float = 1) -> str:
-        value, error = getattr(physics, name), profile.uncertainty[name]
+        value, error = getattr(physics, name), profile.uncertainty.get(name, 0)
         return f"{factor * value:.1f} ± {factor * error:.1f} {unit}"
 
-    rows = {
+    return {
         "Field": f"{field.width}x{field.height} at {field.left},{field.top}",
         "Flap": f"{controls.flap}, held {1000 * controls.hold_s:.0f} ms",
         "Restart": ", then ".join(map(str, controls.restart)) + ", repeated",
@@ -63,28 +59,13 @@ def measurements(profile: Profile) -> Table:
         "Spacing": measured("spacing_px", "px"),
         "Floor": f"y={layout.floor_px:g}",
     }
+
+
+def two_columns(rows: dict[str, str]) -> Table:
     table = Table(show_header=False, box=None)
     for row in rows.items():
         table.add_row(*row)
     return table
-
-
-class Commentary:
-    """A line for each death and milestone."""
-
-    def __init__(self) -> None:
-        self._lives = self._score = 0
-
-    def __call__(self, frame: Frame, scene: Scene, sent: Step | None) -> None:
-        if scene.ending:
-            self._lives += 1
-            cut = "was cut short by a crash" if frame.closed else "ended out of sight"
-            end = "died" if scene.ending.died else cut
-            say(f"Life {self._lives}: {end} after {scene.score} pipes.")
-        elif scene.phase is Phase.PLAYING and scene.score > self._score:
-            if scene.score % MILESTONE_PIPES == 0:
-                say(f"Life {self._lives + 1}: {scene.score} pipes and flying.")
-        self._score = scene.score
 
 
 def print_result(tally: Tally, as_json: bool, **extra: object) -> None:
@@ -98,10 +79,15 @@ def print_result(tally: Tally, as_json: bool, **extra: object) -> None:
         )
 
 
-def print_outcome(outcome: Outcome, as_json: bool) -> None:
-    p50 = p99 = None
-    if outcome.reactions_s:
-        p50, p99 = (round(1000 * float(s), 3) for s in np.percentile(outcome.reactions_s, [50, 99]))
-        say(f"Reaction: {p50:.2f} ms median, {p99:.2f} ms at p99.")
-    clock_s = outcome.started_s, outcome.ended_s
-    print_result(outcome.tally, as_json, reaction_ms={"p50": p50, "p99": p99}, clock_s=clock_s)
+def print_outcome(outcome: Outcome, causes: list[str], as_json: bool) -> None:
+    reactions_ms = outcome.reactions_ms([50, 99])
+    if reactions_ms:
+        say("Reaction: {:.2f} ms median, {:.2f} ms at p99.".format(*reactions_ms))
+    print_result(
+        outcome.tally,
+        as_json,
+        causes=causes,
+        frames=outcome.frames,
+        reaction_ms=dict(zip_longest(("p50", "p99"), reactions_ms)),
+        clock_s=(outcome.started_s, outcome.ended_s),
+    )

@@ -2,29 +2,30 @@
 
 import multiprocessing
 import queue
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from ctypes import c_float
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 import psutil
 
 from bot.agent import Moment
+from bot.children import LOWEST_PRIORITY
 from bot.signals import ignore_stop_signals, stop_signals_deferred
 from bot.student import SAVE_S, Adopter, Student
 from bot.table import MOST_CELLS
 from vision.errors import UserError
 
 BATCH = 15
-if sys.platform == "win32":
-    LOWEST_PRIORITY = psutil.IDLE_PRIORITY_CLASS
-else:
-    LOWEST_PRIORITY = 19
+PROGRESS_S = 1.0
+
+
+class Progress(NamedTuple):
+    text: str
 
 
 class BackgroundTrainer:
@@ -39,7 +40,7 @@ class BackgroundTrainer:
         self._buffers: list[Any] = [context.RawArray(c_float, MOST_CELLS) for _ in range(2)]
         self._moments: multiprocessing.Queue[list[Moment] | None] = context.Queue()
         self._news, sender = context.Pipe(duplex=False)
-        self._agent = agent
+        self._agent, self.progress = agent, "starting"
         self._batch: list[Moment] = []
         arguments = enrol, self._buffers, self._moments, sender
         self._process = context.Process(target=_train, args=arguments, daemon=True)
@@ -67,17 +68,20 @@ class BackgroundTrainer:
             self._batch = []
         news = None
         while self._news.poll():
-            news = self._receive()
+            news = self._receive() or news
         if news:
             self._agent.adopt(np.frombuffer(self._buffers[news[0]], np.float32), news[1])
 
-    def _receive(self) -> tuple[int, object]:
+    def _receive(self) -> tuple[int, object] | None:
         try:
-            news: tuple[int, object] | str = self._news.recv()
+            news: Progress | tuple[int, object] | str = self._news.recv()
         except EOFError:
             news = "The learning process ended unexpectedly"
         if isinstance(news, str):
             raise UserError(f"{news}. The model is as it was last saved; run again to resume.")
+        if isinstance(news, Progress):
+            self.progress = news.text
+            return None
         return news
 
 
@@ -96,7 +100,7 @@ def _train(
     cv2.setNumThreads(1)
     try:
         student, spare, busy = enrol(), 0, True
-        saved_s = time.perf_counter()
+        saved_s = told_s = time.perf_counter()
         while parent.is_alive():
             if (made := student.publish(np.frombuffer(buffers[spare], np.float32))) is not None:
                 with suppress(BrokenPipeError):
@@ -113,6 +117,10 @@ def _train(
                     break
                 student.learn(batch)
                 busy = True
+                if time.perf_counter() - told_s > PROGRESS_S:
+                    with suppress(BrokenPipeError):
+                        news.send(Progress(student.progress))
+                    told_s = time.perf_counter()
             if time.perf_counter() - saved_s > SAVE_S:
                 student.save()
                 saved_s = time.perf_counter()

@@ -41,6 +41,8 @@ class FlapFit:
     cooldown: int
     # Given if a flap adds to the bird's speed, in which case `steps` are only an average.
     additive: Additive | None
+    # The change in y, frame by frame, in each flap that was seen.
+    arcs: list[list[float]]
 
     @property
     def flight(self) -> tuple[float, ...]:
@@ -165,6 +167,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         carry=_fit_carry(pairs, heights, steps[0].value, bird_height),
         cooldown=_fit_cooldown(dues, heights, curve, frame_s, bird_height),
         additive=fit_additive(dues, heights, frame_s, bird_height),
+        arcs=[(arc - arc[0]).round(1).tolist() for arc in arcs],
     )
 
 

@@ -1,6 +1,6 @@
 """Calibration from start to finish: probe, fly some gaps, drop to the floor, and restart."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -39,6 +39,8 @@ NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself wi
 class Calibration:
     profile: Profile
     picture: Image
+    # What the flight curve was fitted to.
+    flaps: Sequence[list[float]] = ()
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,7 @@ def _measure(
         physics=physics,
         uncertainty=uncertainty,
     )
-    return Calibration(profile, annotate(image, scene, profile.look))
+    return Calibration(profile, annotate(image, scene, profile.look), flaps.arcs)
 
 
 def _fly_gaps(rig: Rig, trial: TrialFlights, look: Look) -> tuple[FlapFit, PipeFit]:

@@ -19,11 +19,11 @@ from pydantic import BaseModel
 from slugify import slugify
 
 from calibration.procedure import Calibration
-from calibration.profile import Profile, WindowIdentity
+from calibration.profile import Offset, Profile, WindowIdentity
 from vision.errors import UserError
 from vision.stored import read_toml, read_versioned, remove_leftovers, replacing
 
-PROFILE_NAME, PICTURE_NAME = "profile.toml", "calibration.png"
+PROFILE_NAME, PICTURE_NAME, FLAPS_NAME = "profile.toml", "calibration.png", "flaps.json"
 ADVICE = "Correct it, or run `flappybot calibrate` to measure the game again"
 HEADING = "# What flappybot measured. Lengths are window pixels; y grows downward.\n"
 
@@ -31,6 +31,11 @@ HEADING = "# What flappybot measured. Lengths are window pixels; y grows downwar
 class LastUsed(BaseModel):
     format: Literal[1]
     profile: str
+
+
+class SeenFlaps(BaseModel):
+    format: Literal[1]
+    drops_px: list[list[Offset]]
 
 
 def home() -> Path:
@@ -107,13 +112,20 @@ class ProfileFolder:
         return (self.path / PROFILE_NAME).exists()
 
     def load(self) -> Profile:
+        self.require_stored()
+        return read_profile(self.path / PROFILE_NAME)
+
+    def require_stored(self) -> None:
         if not self.exists:
             known = ", ".join(folder.name for folder in self.all()) or "none"
             raise UserError(
                 f"There is no profile named {self.name!r} (stored: {known}). "
                 "Run `flappybot calibrate` to make one."
             )
-        return read_profile(self.path / PROFILE_NAME)
+
+    def require_free(self) -> None:
+        if self.path.exists():
+            raise UserError(f"There is already a profile named {self.name!r}. Give another name.")
 
     def save(self, calibration: Calibration) -> None:
         """Store a new calibration. The one before it, and its models, move to `earlier`."""
@@ -127,6 +139,16 @@ class ProfileFolder:
         for path in stored:
             if path.name not in (PROFILE_NAME, PICTURE_NAME):
                 path.unlink()
+        with replacing(self.path / FLAPS_NAME) as file:
+            file.write(
+                SeenFlaps(format=1, drops_px=list(calibration.flaps)).model_dump_json().encode()
+            )
+
+    def flaps(self) -> list[list[float]]:
+        """Those that calibration saw, if they were kept."""
+        if not (path := self.path / FLAPS_NAME).exists():
+            return []
+        return read_versioned(SeenFlaps, path.read_bytes(), path, "Remove it").drops_px
 
     def keep_copies(self, *paths: Path) -> None:
         stamp, earlier = time.strftime("%Y-%m-%d_%H-%M-%S"), self.path / "earlier"

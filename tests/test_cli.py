@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,8 @@ def test_help(flappybot, command, option):
     [
         (["run", "--window", "flappy", "--json"], "There is no X display"),
         (["game"], "no display"),
+        (["demo", "--show"], "--show needs a desktop"),
+        (["report"], "There is no profile yet"),
         (["replay", "missing"], "missing is not a recording"),
         (["replay", CAPTURE, "--profile", "nobody"], "no profile named 'nobody'"),
         (["replay", CAPTURE, "--video", "out.txt"], "not a video's name"),
@@ -50,6 +53,11 @@ def test_a_failure_is_one_clear_line(flappybot, arguments, message):
     assert (done.returncode, done.stdout) == (1, "")
     (line,) = done.stderr.splitlines()
     assert message in line
+
+
+def test_the_version_is_the_packages(flappybot):
+    project = tomllib.loads((CAPTURE.parents[2] / "pyproject.toml").read_text())["project"]
+    assert flappybot("--version").stdout == f"flappybot {project['version']}\n"
 
 
 def test_a_malformed_region_is_explained(flappybot):

@@ -83,10 +83,10 @@ def test_clouds_and_soil_at_pipe_speed_are_no_part_of_any_pipe():
     bench = bench_for(rules, style=Style((THEMES["dusk"],), parallax=(1, 0.25, 0.5)))
     profile, errors = calibrate_on(bench), {}
 
-    def compare(frame, scene, sent):
+    def compare(turn):
         for pipe in bench.world.pipes:
-            if scene.fresh and 100 < pipe.left < 110:
-                (gap,) = [gap for gap in scene.gaps if abs(gap.left - pipe.left) < 9]
+            if turn.scene.fresh and 100 < pipe.left < 110:
+                (gap,) = [gap for gap in turn.scene.gaps if abs(gap.left - pipe.left) < 9]
                 bottom = pipe.gap_top + pipe.gap if pipe.lower else profile.layout.floor_px
                 errors[gap.number] = gap.top - pipe.gap_top * pipe.upper, gap.bottom - bottom
 
@@ -105,7 +105,7 @@ def test_a_scroll_of_half_a_working_pixel_a_frame_is_counted_once():
 @pytest.mark.parametrize("moved_px", [-17, 17])
 def test_a_bird_that_starts_in_another_column_is_followed(profile, moved_px):
     bench, scenes = Workbench(Setup(Rules(bird_x=Rules.bird_x + moved_px))), []
-    watchers = (lambda frame, scene, sent: scenes.append(scene),)
+    watchers = (lambda turn: scenes.append(turn.scene),)
     run = play_on(bench, profile, Model.solved(profile), 20, watchers=watchers)
     assert scenes[-1].column_offset == pytest.approx(moved_px, abs=2)
     assert run.deaths == 0
@@ -146,8 +146,8 @@ def test_a_game_that_speeds_up_and_drifts_is_followed_without_training():
     bench = bench_for(replace(ROOMY, speed_up=0.4), fps_drift=0.15)
     profile, scenes = calibrate_on(bench), []
 
-    def hurry(frame, scene, sent):
-        scenes.append(scene)
+    def hurry(turn):
+        scenes.append(turn.scene)
         bench.world.score += bench.world.score % 8 == 1 and 7
 
     run = play_on(bench, profile, Model.solved(profile), 35, watchers=(hurry,))
@@ -189,8 +189,8 @@ def test_nothing_is_pressed_once_a_click_has_led_elsewhere(retitled):
 def test_play_stops_when_the_window_goes_to_another_page(profile):
     bench = Workbench(Setup())
 
-    def leave(frame, scene, sent):
-        if frame.time_s > 6:
+    def leave(turn):
+        if turn.frame.time_s > 6:
             bench.cabinet.page = Page.ELSEWHERE
 
     run = play_on(bench, profile, Model.solved(profile), 30, watchers=(leave,))

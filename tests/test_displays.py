@@ -55,7 +55,9 @@ def test_the_essential_part_of_the_field_is_enough(profile):
 @pytest.fixture(scope="module")
 def flight(profile):
     frames, bench = [], Workbench(Setup())
-    play_on(bench, profile, Model.solved(profile), 8, watchers=(lambda f, *_: frames.append(f),))
+    play_on(
+        bench, profile, Model.solved(profile), 8, watchers=(lambda turn: frames.append(turn.frame),)
+    )
     return [frame.image for frame in frames if frame.image is not None]
 
 

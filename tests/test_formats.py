@@ -67,7 +67,7 @@ def test_a_network_still_computes_what_it_did():
     stacks, presses = np.zeros((12, 84, 84, 4), np.uint8), np.eye(12, 24, dtype=np.uint8)
     for number, stack in enumerate(stacks):
         stack[7 * number : 7 * number + 5, 5:15], stack[:40, 6 * number :][:, :12] = 240, 240
-    flaps = "".join(str(int(flap)) for flap in choose(network, "risk", stacks, presses))
+    flaps = "".join(str(int(flap)) for flap in choose(network, "risk", stacks, presses)[0])
     assert (checkpoint.memory.updates, flaps) == (7, "000000000011")
 
 

@@ -28,9 +28,9 @@ def test_it_flies_through_wide_score_text_and_skin_changes(profile):
     bench, scenes = Workbench(Setup(seed=5)), []
     skins = list(THEMES.values())
 
-    def meddle(frame, scene, sent):
-        scenes.append(scene)
-        bench.screens.skins = (skins[int(frame.time_s / 7) % 3],)
+    def meddle(turn):
+        scenes.append(turn.scene)
+        bench.screens.skins = (skins[int(turn.frame.time_s / 7) % 3],)
         if bench.world.score == 1:
             bench.world.score = 1001
 
@@ -126,9 +126,9 @@ def test_training_learns_every_transition_among_the_pipes(profile):
 def test_a_stalled_game_is_not_a_death(profile):
     bench, phases = Workbench(Setup()), []
 
-    def stall(frame, scene, sent):
-        phases.append(scene.phase)
-        bench.stalled = 6 < frame.time_s < 7.2 or 9 < frame.time_s < 9.3
+    def stall(turn):
+        phases.append(turn.scene.phase)
+        bench.stalled = 6 < turn.frame.time_s < 7.2 or 9 < turn.frame.time_s < 9.3
 
     run = play_on(bench, profile, Model.solved(profile), 15, watchers=(stall,))
     assert run.deaths == 0
@@ -140,8 +140,8 @@ def test_a_stalled_game_is_not_a_death(profile):
 def test_a_life_lost_out_of_sight_is_not_learned_as_a_death(profile):
     bench, model = Workbench(Setup()), Model.solved(profile)
 
-    def cover(frame, scene, sent):
-        bench.hidden = 6 < frame.time_s < 9
+    def cover(turn):
+        bench.hidden = 6 < turn.frame.time_s < 9
 
     run = play_on(bench, profile, model, 20, train=True, watchers=(cover,))
     assert run.deaths == 1
@@ -160,8 +160,8 @@ def test_a_new_title_stops_the_flaps_only_if_the_colours_change_too(profile, oth
         image[y : y + 24, 58:92] = 0
         return part.crop(image) if part else image
 
-    def switch_tab(frame, scene, sent):
-        if frame.time_s > 6.15:
+    def switch_tab(turn):
+        if turn.frame.time_s > 6.15:
             bench.title, bench.grab = lambda: "Inbox", page if other_colours else grab
 
     run = play_on(bench, profile, Model.solved(profile), 15, watchers=(switch_tab,))

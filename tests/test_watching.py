@@ -91,7 +91,7 @@ def test_a_lesson_with_nobody_playing_ends():
 
 def test_a_person_is_scored_with_no_profile_and_no_press():
     bench = Played(Design(EASY, cycle=LifeCycle(restart="r")), [3, 0, 5])
-    tally = spectate(bench.rig(), None, 30, math.inf, ()).tally
+    tally = spectate(bench.rig(), None, 30, math.inf, lambda turn: None, ()).tally
     assert (tally.scores, tally.deaths) == (bench.true_scores(), 3) == ([3, 0, 5], 3)
     assert bench.sent == []
 

@@ -62,6 +62,10 @@ class LiveScreen:
     def place(self) -> Rect:
         return self._view.place
 
+    def surroundings(self) -> tuple[Rect, Rect]:
+        """The whole screen, and the game's place on it."""
+        return self._capture.screen, self.place
+
     def title(self) -> str:
         with suppress(WindowClosed):
             return self._desktop.title(self.window)

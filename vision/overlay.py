@@ -1,21 +1,27 @@
 """Draws what vision sees on top of the picture it saw."""
 
 import cv2
+import numpy as np
 
-from vision.picture import Image
+from vision.picture import Image, Point
 from vision.scene import Look, Scene
 
 BIRD_COLOUR, GAP_COLOUR, FIELD_COLOUR = (255, 0, 255), (0, 255, 255), (255, 255, 0)
+FONT, FONT_SIZE = cv2.FONT_HERSHEY_SIMPLEX, 0.5
+Colour = tuple[int, ...]
 
 
-def annotate(image: Image, scene: Scene, look: Look) -> Image:
-    """A BGR copy of the image with the field, floor, bird, gaps, phase and count marked."""
+def annotate(image: Image, scene: Scene, look: Look, scale: float = 1) -> Image:
+    """A BGR copy of the image with the field, floor, bird, gaps, phase and count marked.
+
+    `scale` is the image's size against the window's.
+    """
     canvas = cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
-    field, weight = look.field, look.field.thinning
+    field, weight = look.field, max(1, round(scale * look.field.thinning))
 
-    def box(left: float, top: float, right: float, bottom: float, colour: tuple[int, ...]) -> None:
-        corners = (round(left), round(top)), (round(right) - 1, round(bottom) - 1)
-        cv2.rectangle(canvas, *corners, colour, weight)
+    def box(left: float, top: float, right: float, bottom: float, colour: Colour) -> None:
+        left, top, right, bottom = (round(scale * side) for side in (left, top, right, bottom))
+        cv2.rectangle(canvas, (left, top), (right - 1, bottom - 1), colour, weight)
 
     box(field.left, field.top, field.right, look.floor or field.bottom, FIELD_COLOUR)
     for gap in scene.gaps:
@@ -24,8 +30,18 @@ def annotate(image: Image, scene: Scene, look: Look) -> Image:
         across, down = bird.width / 2, bird.height / 2
         box(bird.x - across, bird.y - down, bird.x + across, bird.y + down, BIRD_COLOUR)
     caption = f"{scene.phase}, pipes: {scene.score}"
-    font, size = cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight
-    (width, height), _ = cv2.getTextSize(caption, font, size, weight)
+    (width, height), _ = cv2.getTextSize(caption, FONT, FONT_SIZE * weight, weight)
     canvas[-height - 12 :, : width + 12] = 0
-    cv2.putText(canvas, caption, (6, len(canvas) - 7), font, size, (255,) * 3, weight, cv2.LINE_AA)
+    write(canvas, caption, (6, len(canvas) - 7), (255,) * 3, weight)
     return canvas
+
+
+def write(canvas: Image, text: str, corner: Point, colour: Colour, weight: int = 1) -> None:
+    cv2.putText(canvas, text, corner, FONT, FONT_SIZE * weight, colour, weight, cv2.LINE_AA)
+
+
+def trace(canvas: Image, points: Image, colour: Colour) -> None:
+    """A line with a dark rim, which shows on any art."""
+    line = [np.rint(points).astype(np.int32)]
+    cv2.polylines(canvas, line, False, (0, 0, 0), 3, cv2.LINE_AA)
+    cv2.polylines(canvas, line, False, colour, 2, cv2.LINE_AA)

@@ -64,6 +64,9 @@ class Rect(NamedTuple):
     def moved(self, right: int, down: int) -> "Rect":
         return self._replace(left=self.left + right, top=self.top + down)
 
+    def grown(self, by: int) -> "Rect":
+        return Rect(self.left - by, self.top - by, self.width + 2 * by, self.height + 2 * by)
+
     def inset(self, across: float, down: float) -> "Rect":
         """Less these shares of its size at each side."""
         x, y = round(across * self.width), round(down * self.height)

@@ -18,7 +18,7 @@ class DqnAgent:
         self, checkpoint: Checkpoint, profile: Profile, seed: int = 0, training: bool = False
     ) -> None:
         self._settings = settings = checkpoint.memory.settings
-        self._network, self._dice = build(settings.network), np.random.default_rng(seed)
+        self.network, self._dice = build(settings.network), np.random.default_rng(seed)
         self._eyes = Eyes(settings.decisions_hz, profile.physics.frame_s)
         if training and settings.explore_live:
             self.adopt(checkpoint.arrays["latest"], epsilon(settings, checkpoint.memory.updates))
@@ -26,18 +26,20 @@ class DqnAgent:
             self.adopt(checkpoint.arrays["best"], 0)
         # The first pass sets up torch's kernels, which takes longer than a frame.
         blank = np.zeros((1, SIDE, SIDE, DEPTH), np.uint8), np.zeros((1, PRESSES), np.uint8)
-        choose(self._network, settings.values, *blank)
+        choose(self.network, settings.values, *blank)
 
     def adopt(self, weights: Values, random_share: float) -> None:
-        set_weights(self._network.state_dict().values(), weights)
+        set_weights(self.network.state_dict().values(), weights)
         self._epsilon = random_share
 
     def decide(self, scene: Scene, picture: Picture) -> Decision:
         if not (seen := self._eyes.look(scene, picture)):
             return Decision()
         stack, glance = seen
-        (flap,) = choose(self._network, self._settings.values, stack[None], glance.presses[None])
-        return explore(flap, glance, self._epsilon, self._settings, self._dice)
+        observation = stack[None], glance.presses[None]
+        (flap,), ((gliding, flapping),) = choose(self.network, self._settings.values, *observation)
+        decision = explore(flap, glance, self._epsilon, self._settings, self._dice)
+        return decision._replace(values=(gliding, flapping))
 
     def pressed(self, scene: Scene) -> None:
         self._eyes.pressed(scene)

@@ -66,11 +66,14 @@ def _inputs(
 
 
 @torch.inference_mode()
-def choose(network: Network, values: str, stacks: Image, presses: Image) -> list[bool]:
-    """Whether to flap, for each of several observations."""
+def choose(
+    network: Network, values: str, stacks: Image, presses: Image
+) -> tuple[list[bool], list[list[float]]]:
+    """Whether to flap, and the two Q values, for each of several observations."""
     device = next(network.parameters()).device
     outputs = network(*_inputs(network, stacks, presses, device))
-    return [action == FLAP for action in best_actions(outputs, values).tolist()]
+    flaps = [action == FLAP for action in best_actions(outputs, values).tolist()]
+    return flaps, q_values(outputs, values).tolist()
 
 
 def epsilon(settings: DqnSettings, updates: int) -> float:

@@ -68,7 +68,7 @@ class Flock:
     def _choices(self, network: Network, replay: Replay | None) -> list[tuple[bool, Glance]]:
         stacks, glances = zip(*(self._look(pilot, replay) for pilot in self.pilots), strict=True)
         presses = np.array([glance.presses for glance in glances])
-        flaps = choose(network, self._settings.values, np.array(stacks), presses)
+        flaps, _ = choose(network, self._settings.values, np.array(stacks), presses)
         return list(zip(flaps, glances, strict=True))
 
     def _look(self, pilot: Pilot, replay: Replay | None) -> tuple[Image, Glance]:

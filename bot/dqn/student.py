@@ -61,6 +61,11 @@ class DqnStudent:
         return self._brain.updates
 
     @property
+    def progress(self) -> str:
+        real = self._experience.replay.transitions
+        return f"the network, {self.updates:,} updates, {real:,} real frames"
+
+    @property
     def _epsilon(self) -> float:
         return epsilon(self._settings, self.updates)
 

@@ -1,0 +1,1 @@
+"""Reaction time, endurance and time to mastery, each against its target."""

@@ -1,0 +1,76 @@
+"""Keeps the last seconds of play, to explain each death and make its clip."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+from bot.insight import clips
+from bot.insight.illustrator import Illustrator, shrunk
+from bot.insight.verdict import explain
+from bot.play import Turn
+from bot.runs import Life
+from bot.terminal import say
+from calibration.profile import Physics, Profile
+from calibration.store import ProfileFolder
+from vision.errors import UserError
+from vision.scene import Ending, Phase
+
+# A death can be noticed 3 s late.
+KEPT_S = 5.0
+# A clip shows this long before the contact, and after it.
+BEFORE_S, AFTER_S = 3.0, 0.2
+
+
+class Coroner:
+    """`physics` gives what the agent believes at the time."""
+
+    def __init__(
+        self, folder: ProfileFolder, agent: str, profile: Profile, physics: Callable[[], Physics]
+    ) -> None:
+        self._folder, self._agent, self._profile, self._physics = folder, agent, profile, physics
+        self._turns: deque[Turn] = deque()
+        self._picture_due_s = 0.0
+        self._encoder = ThreadPoolExecutor(1)
+        self._jobs: deque[Future[None]] = deque(maxlen=3)
+
+    def close(self) -> None:
+        self._encoder.shutdown()
+        for job in self._jobs:
+            job.result()
+
+    def note(self, turn: Turn) -> None:
+        turns, time_s = self._turns, turn.scene.time_s
+        if not turn.scene.fresh:
+            return
+        if turn.scene.phase is not Phase.PLAYING and not turn.scene.ending:
+            turns.clear()
+        elif time_s >= self._picture_due_s:
+            self._picture_due_s = max(self._picture_due_s, time_s - 0.5 / clips.FPS) + 1 / clips.FPS
+            turns.append(shrunk(turn))
+        else:
+            turns.append(turn._replace(frame=replace(turn.frame, image=None)))
+        while turns and turns[0].scene.time_s < time_s - KEPT_S:
+            turns.popleft()
+
+    def explained(self, life: Life, ending: Ending) -> Life:
+        """Its clip is made in the background, unless deaths come faster than clips can be."""
+        turns, physics = list(self._turns), self._physics()
+        self._turns.clear()
+        moments = [turn.moment for turn in turns]
+        verdict = explain(moments, ending, physics, self._profile.layout)
+        life = life.model_copy(update=verdict._asdict())
+        if len(self._jobs) < 3 or self._jobs[0].done():
+            first = ending.latest_tick - BEFORE_S / physics.frame_s
+            last = ending.latest_tick + AFTER_S / physics.frame_s
+            shown = [turn for turn in turns if first <= turn.scene.tick <= last]
+            self._jobs.append(self._encoder.submit(self._file, life, shown, physics))
+        return life
+
+    def _file(self, life: Life, turns: list[Turn], physics: Physics) -> None:
+        try:
+            clips.save_clip(
+                self._folder, self._agent, life, turns, Illustrator.of(self._profile, physics)
+            )
+        except (UserError, OSError) as failure:
+            say(f"That death has no clip. {failure}")

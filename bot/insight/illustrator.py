@@ -1,0 +1,115 @@
+"""Draws a turn of play: what was seen, where each action would lead, and what it is worth."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from bot.flight_filter import FlightFilter
+from bot.play import Turn
+from calibration.profile import Physics, Profile
+from vision.overlay import annotate, trace, write
+from vision.picture import Image
+from vision.scene import Look, Scene
+from vision.stack import DEPTH, SIDE, FrameStack
+
+LARGEST = 640, 512
+PANEL_WIDTH, PANEL_HEIGHT, MARGIN, LINE = 2 * SIDE + 20, 2 * SIDE + 170, 8, 20
+FORESIGHT_S = 0.6
+GLIDE_COLOUR, FLAP_COLOUR, TEXT_COLOUR, PANEL_COLOUR = (
+    (255, 200, 80),
+    (60, 160, 255),
+    (235,) * 3,
+    28,
+)
+
+
+def shrunk(turn: Turn) -> Turn:
+    """With its picture no larger than a drawing needs."""
+    if (image := turn.frame.image) is None:
+        return turn
+    scale = min(LARGEST[0] / image.shape[1], LARGEST[1] / image.shape[0])
+    if scale >= 1:
+        return turn
+    small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST)
+    return turn._replace(frame=replace(turn.frame, image=small))
+
+
+class Illustrator:
+    """`follow` every turn in order; `draw` any that has a picture."""
+
+    def __init__(self, look: Look, window_width: int, physics: Physics | None) -> None:
+        self._look, self._width = look, window_width
+        self._flight, self._frames = physics and FlightFilter(physics), FrameStack()
+        self._stack: Image | None = None
+        self._values: tuple[float, float] | None = None
+        self._paths: list[list[tuple[float, float]]] = []
+        self._flapped_s = -1.0
+
+    @classmethod
+    def of(cls, profile: Profile, physics: Physics) -> "Illustrator":
+        return cls(profile.look, profile.window.region_px.width, physics)
+
+    def follow(self, turn: Turn) -> None:
+        scene, decision = turn.scene, turn.decision
+        if not scene.fresh or not self._flight:
+            return
+        flying = self._flight.follow(scene) is not None
+        self._paths = (
+            [self._path(self._flight, scene, flap) for flap in (False, True)] if flying else []
+        )
+        if turn.pressed_s is not None:
+            self._flight.pressed(scene.tick)
+            self._flapped_s = scene.time_s
+        if decision.made or not flying:
+            self._values = decision.values
+        if glance := decision.glance:
+            if glance.first:
+                self._frames.clear()
+            self._stack = self._frames.push(glance.frame)
+
+    def _path(self, flight: FlightFilter, scene: Scene, flap: bool) -> list[tuple[float, float]]:
+        """Against the pipes, from the moment when a press sent now would act."""
+        physics = flight.physics
+        lead, scroll = physics.delay_frames - 1, scene.scroll or physics.scroll_per_frame
+        x = self._look.bird_x + scene.column_offset + lead * scroll
+        y, age = flight.predict(lead)
+        start, carry = (physics.resume(age), physics.carry(age)) if flap else (age, 0)
+        return [
+            (x + k * scroll, y + carry + physics.drop(start + k) - physics.drop(start))
+            for k in range(round(FORESIGHT_S / physics.frame_s))
+        ]
+
+    def draw(self, turn: Turn, note: str = "") -> Image:
+        """A BGR picture of the turn last followed, with a panel at its right."""
+        image = turn.frame.image
+        assert image is not None
+        scale = image.shape[1] / self._width
+        picture = annotate(image, turn.scene, self._look, scale)
+        for path, colour in zip(self._paths, (GLIDE_COLOUR, FLAP_COLOUR), strict=False):
+            trace(picture, scale * np.array(path), colour)
+        below, grey = max(0, PANEL_HEIGHT - len(picture)), (PANEL_COLOUR,) * 3
+        canvas = cv2.copyMakeBorder(
+            picture, 0, below, 0, PANEL_WIDTH, cv2.BORDER_CONSTANT, value=grey
+        )
+        self._fill(canvas[MARGIN:, picture.shape[1] + MARGIN :], turn, note)
+        return canvas
+
+    def _fill(self, panel: Image, turn: Turn, note: str) -> None:
+        glide, flap = (f"{value:.3g}" for value in self._values) if self._values else ("-", "-")
+        pressed = 0 <= turn.scene.time_s - self._flapped_s < 0.1
+        for row, (text, colour) in enumerate(
+            (
+                ("Q values", TEXT_COLOUR),
+                (f"glide  {glide}", GLIDE_COLOUR),
+                (f"flap   {flap}", FLAP_COLOUR),
+                ("PRESS" * pressed, FLAP_COLOUR),
+                (note, TEXT_COLOUR),
+            )
+        ):
+            write(panel, text, (0, LINE * row + 14), colour)
+        if self._stack is not None:
+            write(panel, "What the DQN sees", (0, LINE * 6 + 14), TEXT_COLOUR)
+            for index in range(DEPTH):
+                top, left = 7 * LINE + index // 2 * (SIDE + 4), index % 2 * (SIDE + 4)
+                panel[top : top + SIDE, left : left + SIDE] = self._stack[..., index, None]

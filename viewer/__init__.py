@@ -1,0 +1,1 @@
+"""Shows the pictures that it is sent, in a window that never takes the focus."""

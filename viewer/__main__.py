@@ -1,0 +1,85 @@
+"""Reads pictures from stdin. It is a program of its own because SDL and OpenCV clash on macOS."""
+
+import os
+import queue
+import struct
+import sys
+import threading
+from contextlib import closing, suppress
+
+os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+os.environ["SDL_WINDOW_NO_ACTIVATION_WHEN_SHOWN"] = os.environ["SDL_MAC_BACKGROUND_APP"] = "1"
+
+import pygame
+
+# Whether it has a place; that place; and the picture's size, which is 0 to hide the window.
+HEADER = struct.Struct("=?4i")
+# It must not contain what people give to --window.
+TITLE = "What the bot sees"
+
+Message = tuple[tuple[int, int] | None, tuple[int, int], bytes]
+
+
+def read_into(messages: "queue.Queue[Message | None]") -> None:
+    with open(sys.stdin.fileno(), "rb", closefd=False) as source:
+        while len(header := source.read(HEADER.size)) == HEADER.size:
+            placed, left, top, width, height = HEADER.unpack(header)
+            if len(pixels := source.read(3 * width * height)) == 3 * width * height:
+                messages.put(((left, top) if placed else None, (width, height), pixels))
+    messages.put(None)
+
+
+def open_window(place: tuple[int, int] | None, size: tuple[int, int]) -> None:
+    if place:
+        os.environ["SDL_VIDEO_WINDOW_POS"] = "{},{}".format(*place)
+    pygame.display.init()
+    pygame.display.set_caption(TITLE)
+    on_x11 = pygame.display.get_driver() == "x11"
+    pygame.display.set_mode(size, pygame.HIDDEN if on_x11 else 0)
+    if on_x11:
+        map_unfocusable(pygame.display.get_wm_info()["window"])
+
+
+def map_unfocusable(window_id: int) -> None:
+    """SDL would take the focus in showing it, and the window manager give it on a click."""
+    from Xlib import Xatom, Xutil
+    from Xlib.display import Display
+
+    with closing(Display()) as display:
+        window, atom = display.create_resource_object("window", window_id), display.get_atom
+        window.set_wm_hints(flags=Xutil.InputHint, input=0)
+        window.set_wm_protocols([atom("WM_DELETE_WINDOW")])
+        window.change_property(atom("_NET_WM_USER_TIME"), Xatom.CARDINAL, 32, [0])
+        # A tiling window manager lets this kind float, and so leaves the game's size alone.
+        kind = [atom("_NET_WM_WINDOW_TYPE_UTILITY")]
+        window.change_property(atom("_NET_WM_WINDOW_TYPE"), Xatom.ATOM, 32, kind)
+        window.map()
+        display.sync()
+
+
+def main() -> None:
+    messages: queue.Queue[Message | None] = queue.Queue(1)
+    threading.Thread(target=read_into, args=[messages], daemon=True).start()
+    shown: tuple[tuple[int, int] | None, tuple[int, int]] = None, (0, 0)
+    while not (pygame.display.get_init() and pygame.QUIT in (e.type for e in pygame.event.get())):
+        with suppress(queue.Empty):
+            if (message := messages.get(timeout=0.1)) is None:
+                return
+            place, size, pixels = message
+            if size != shown[1]:
+                pygame.display.quit()
+                if pixels:
+                    open_window(place, size)
+            elif place and place != shown[0] and pixels:
+                pygame.display.set_window_position(place)
+            shown = place, size
+            if window := pygame.display.get_surface():
+                window.blit(pygame.image.frombuffer(pixels, size, "BGR"))
+                pygame.display.flip()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except pygame.error as error:
+        sys.exit(f"The preview cannot be shown ({error}). Check the display, or leave out --show.")
