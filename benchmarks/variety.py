@@ -14,8 +14,8 @@ from benchmarks.truth import MASTERY_PIPES, MASTERY_S, in_play, lives_between, m
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.campaign import campaign
-from bot.model import Model
-from bot.play import Outcome, Turn, Watcher
+from bot.outcome import Outcome, Turn, Watcher
+from bot.q.model import Model
 from bundled_game.chance import draw_design
 from bundled_game.world import Stage
 from calibration.profile import Profile

@@ -8,13 +8,14 @@ import numpy as np
 from benchmarks.truth import Life, lives_between
 from benchmarks.workbench import Workbench
 from bot.agent import Moment
-from bot.model import Model
-from bot.play import Outcome, Watcher, play
-from bot.q_agent import QAgent
-from bot.q_student import QStudent
+from bot.outcome import Outcome, Watcher
+from bot.play import play
+from bot.q.agent import QAgent
+from bot.q.model import Model
+from bot.q.student import QStudent
+from bot.q.table import MOST_CELLS
 from bot.settings import SolvedSettings
 from bot.student import Adopter, Student
-from bot.table import MOST_CELLS
 from calibration.procedure import Hints, calibrate
 from calibration.profile import Profile
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from bot.table import Situation
+from bot.q.table import Situation
 from vision.picture import Image
 from vision.scene import Phase, Scene
 
@@ -60,11 +60,16 @@ class Agent(Protocol):
         """For work that can wait until the press is sent. Only here is every ending shown."""
 
 
+def stride_for(decisions_hz: float, frame_s: float) -> int:
+    """Frames to a decision."""
+    return max(1, round(1 / (decisions_hz * frame_s)))
+
+
 class Beat:
     """Picks distinct frames of a life, `stride` ticks apart or as soon after as one comes."""
 
     def __init__(self, decisions_hz: float, frame_s: float) -> None:
-        self.stride = max(1, round(1 / (decisions_hz * frame_s)))
+        self.stride = stride_for(decisions_hz, frame_s)
         self._due = 0
 
     def strikes(self, scene: Scene) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from bot.play import FalseStart, GameChanged, Outcome
+from bot.outcome import Outcome
+from bot.reviver import FalseStart, GameChanged
 from calibration.failure import CalibrationFailed
 from calibration.profile import Profile
 from calibration.rig import Rig

@@ -10,39 +10,37 @@ from pathlib import Path
 
 from bot.attach import opened
 from bot.children import shell_command
+from bot.insight.illustrator import Illustrator, drawn_size
 from bot.insight.preview import previewing
 from bot.options import RunOptions, Where
-from bot.play import Turn
+from bot.outcome import Turn
 from bot.session import sitting
 from bot.terminal import say
 from calibration.overrides import Overrides
 from calibration.profile import Profile
 from calibration.store import ProfileFolder, home
-from vision.overlay import annotate
-from vision.picture import Image
-from vision.scene import Scene
 from vision.video import VideoFile
 
 CLIP_S = 40
 
 
 class Clip:
-    """The first stretch of play as an annotated video, drawn and encoded off the play loop."""
+    """The first stretch of play as a video, drawn and encoded off the play loop."""
 
     def __init__(self, path: Path, profile: Profile) -> None:
-        self._look = profile.look
+        self._illustrator = Illustrator.of(profile, profile.physics)
         self._fps = round(1 / profile.physics.frame_s)
-        self._video = VideoFile(path, profile.window.region_px[2:], self._fps)
+        self._video = VideoFile(path, drawn_size(*profile.window.region_px[2:]), self._fps)
         self._encoder = ThreadPoolExecutor(1)
         self._jobs: list[Future[None]] = []
 
     def __call__(self, turn: Turn) -> None:
-        frame, scene = turn.frame, turn.scene
-        if frame.image is not None and len(self._jobs) < CLIP_S * self._fps:
-            self._jobs.append(self._encoder.submit(self._write, frame.image, scene))
+        if turn.frame.image is not None and len(self._jobs) < CLIP_S * self._fps:
+            self._jobs.append(self._encoder.submit(self._write, turn))
 
-    def _write(self, image: Image, scene: Scene) -> None:
-        self._video.write(annotate(image, scene, self._look))
+    def _write(self, turn: Turn) -> None:
+        self._illustrator.follow(turn)
+        self._video.write(self._illustrator.draw(turn))
 
     def close(self) -> None:
         self._encoder.shutdown()

@@ -11,6 +11,8 @@ GUESSES = 5
 # How far one sighting moves a guess, and the most that it can count against one.
 GAIN = 0.5
 WORST_SURPRISE = 12.0
+# In gaps. No error of the model puts the bird this far off within a frame.
+WILD = 0.25
 # Chances of a flap on a given frame: off the expected delay, and with no press at all.
 MISTIMED, UNPROMPTED = 0.03, 1e-4
 # A press still unseen this long after it was due is taken for lost. Pressing again for one
@@ -39,7 +41,7 @@ class FlightFilter:
         self.physics = physics
         self._presses: deque[int] = deque(maxlen=16)
         self._guesses: list[Guess] = []
-        self._tick = 0
+        self._tick, self._wild = 0, False
 
     def pressed(self, tick: int) -> None:
         self._presses.append(tick)
@@ -74,7 +76,7 @@ class FlightFilter:
         self._tick = tick
         if not guesses:
             return None
-        if scene.bird:
+        if scene.bird and self._is_credible(guesses, scene.bird.y):
             guesses = sorted(self._weigh(guess, scene.bird.y) for guess in guesses)
         # At first every age is equally likely, and must get a frame to prove itself.
         self._guesses = guesses[:GUESSES] if self._guesses else guesses
@@ -105,9 +107,18 @@ class FlightFilter:
             flap_y=guess.flap_y + drop(age) - drop(age + frames),
         )
 
+    def _miss(self, guess: Guess, y: float) -> float:
+        return y - guess.flap_y - self.physics.drop(self._tick - guess.flap_tick)
+
+    def _is_credible(self, guesses: list[Guess], y: float) -> bool:
+        """A sighting far from every guess is of something else, unless the last was too."""
+        far_px, was_wild = WILD * self.physics.gap_px, self._wild
+        self._wild = all(abs(self._miss(guess, y)) > far_px for guess in guesses)
+        return was_wild or not self._wild
+
     def _weigh(self, guess: Guess, y: float) -> Guess:
-        miss = y - guess.flap_y - self.physics.drop(self._tick - guess.flap_tick)
-        # Heavy tails, so that one bad sighting neither rules out a guess nor drags it far.
+        miss = self._miss(guess, y)
+        # Heavy tails, so that one poor sighting does not rule out a guess.
         misfit = (miss / (0.015 * self.physics.gap_px)) ** 2
         surprise = min(2.5 * math.log1p(misfit / 4), WORST_SURPRISE)
         return guess.surprised(surprise, GAIN * miss)

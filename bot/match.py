@@ -13,9 +13,11 @@ from bot.insight.coroner import Coroner
 from bot.insight.illustrator import Illustrator
 from bot.insight.status import Status
 from bot.options import RunOptions
-from bot.play import GameChanged, Outcome, Watcher, play
+from bot.outcome import Outcome, Watcher
+from bot.play import play
 from bot.practice import practise
-from bot.q_agent import QAgent
+from bot.q.agent import QAgent
+from bot.reviver import GameChanged
 from bot.roster import Entrant
 from bot.runs import PERSON, Run
 from bot.settings import SolvedSettings

@@ -12,8 +12,8 @@ from pydantic import BaseModel
 
 from bot.archive import read_archive
 from bot.insight import clips
-from bot.model import FILE_NAME, Model
 from bot.plan import RECIPES
+from bot.q.model import FILE_NAME, Model
 from bot.runs import runs_of
 from bot.tabular import LearnedTable
 from calibration.store import FLAPS_NAME, PICTURE_NAME, PROFILE_NAME, ProfileFolder, home

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from bot.agent import Beat
 from bot.flight_filter import FlightFilter
-from bot.lookup import course_ahead, situation_on
-from bot.table import Grid
+from bot.q.lookup import course_ahead, situation_on
+from bot.q.table import Grid
 from calibration.profile import Profile
 from vision.scene import Phase, Scene
 
@@ -34,7 +34,7 @@ class Positions:
     def __init__(self, profile: Profile, decisions_hz: float) -> None:
         self._layout, self._grid = profile.layout, Grid(profile.physics)
         self._flight = FlightFilter(profile.physics)
-        self.beat = Beat(decisions_hz, profile.physics.frame_s)
+        self._beat = Beat(decisions_hz, profile.physics.frame_s)
 
     def pressed(self, scene: Scene) -> None:
         self._flight.pressed(scene.tick)
@@ -42,7 +42,7 @@ class Positions:
     def look(self, scene: Scene) -> Reading | None:
         """None unless this is a frame to decide on."""
         y = self._flight.follow(scene)
-        if (scene.phase is Phase.PLAYING and y is None) or not self.beat.strikes(scene):
+        if (scene.phase is Phase.PLAYING and y is None) or not self._beat.strikes(scene):
             return None
         grid, physics = self._grid, self._grid.physics
         y, frames = self._flight.predict(physics.delay_frames - 1)

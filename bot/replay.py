@@ -11,8 +11,8 @@ from bot.agent import Agent
 from bot.evaluation import trained_entrants
 from bot.insight.preview import previewing
 from bot.insight.screening import Screening
-from bot.model import Model
-from bot.q_agent import QAgent
+from bot.q.agent import QAgent
+from bot.q.model import Model
 from calibration.onlooker import survey
 from calibration.profile import Profile
 from calibration.store import PROFILE_NAME, ProfileFolder, read_profile

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from bot.agent import Agent
 from bot.baselines import RandomAgent, RuleAgent
-from bot.model import FILE_NAME, corrected, model_for
 from bot.plan import RECIPES, Plan
-from bot.q_agent import QAgent
-from bot.q_student import QStudent
+from bot.q.agent import QAgent
+from bot.q.model import FILE_NAME, corrected, model_for
+from bot.q.student import QStudent
 from bot.settings import (
     DqnSettings,
     RandomSettings,

@@ -10,7 +10,7 @@ from bot.campaign import campaign
 from bot.listener import Listener
 from bot.match import Match
 from bot.options import RunOptions
-from bot.play import Watcher
+from bot.outcome import Watcher
 from bot.taping import taping
 from bot.terminal import say
 from calibration import procedure

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bot.table import Floats
+from bot.q.table import Floats
 from vision.picture import Image, Rect
 from vision.scene import Gap, Scene
 from vision.stack import DIMMEST, SIDE

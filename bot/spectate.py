@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from bot.play import Outcome, Turn, Watcher
+from bot.outcome import Outcome, Turn, Watcher
 from calibration.onlooker import Onlooker
 from calibration.rig import Rig
 from vision.camera import Frame

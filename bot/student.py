@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from bot.agent import Moment
 from bot.exam import Grade
-from bot.table import Values
+from bot.q.table import Values
 
 # How often a model is saved while it is trained.
 SAVE_S = 20.0

@@ -10,15 +10,15 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from bot.agent import Decision, Moment
+from bot.agent import Decision, Moment, stride_for
 from bot.archive import ADVICE, read_archive, write_archive
 from bot.exam import examine, fly_on
 from bot.hindsight import Hindsight, Stretch
 from bot.positions import HIGHEST, LOWEST, Positions, Reading
+from bot.q.table import MOST_CELLS, Values, q_target, q_update
 from bot.settings import TabularSettings
 from bot.simulator import Simulator
 from bot.student import Mark
-from bot.table import MOST_CELLS, Values, q_target, q_update
 from calibration.profile import Profile
 from vision.errors import UserError
 from vision.scene import Scene
@@ -99,7 +99,7 @@ class TabularStudent:
     def __init__(self, table: LearnedTable, path: Path, profile: Profile, seed: int) -> None:
         self._table, self._path, self._profile = table, path, profile
         self._settings, self._hindsight = table.memory.settings, Hindsight()
-        self._stride = Positions(profile, self._settings.decisions_hz).beat.stride
+        self._stride = stride_for(self._settings.decisions_hz, profile.physics.frame_s)
         game = Simulator(profile, hash((seed, self.updates)))
         self._flight = fly_on(game, TabularAgent(table, profile))
         self._published = False

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bot.play import Turn, Watcher
+from bot.outcome import Turn, Watcher
 from bot.terminal import say
 from calibration.profile import Profile
 from calibration.rig import Rig

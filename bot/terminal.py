@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
-from bot.play import Outcome
+from bot.outcome import Outcome
 from calibration.profile import Profile
 from vision.tally import Tally
 

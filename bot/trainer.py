@@ -15,9 +15,9 @@ import psutil
 
 from bot.agent import Moment
 from bot.children import LOWEST_PRIORITY
+from bot.q.table import MOST_CELLS
 from bot.signals import ignore_stop_signals, stop_signals_deferred
 from bot.student import SAVE_S, Adopter, Student
-from bot.table import MOST_CELLS
 from vision.errors import UserError
 
 BATCH = 15

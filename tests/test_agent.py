@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from bot.flight_filter import FlightFilter
-from bot.q_agent import QAgent
-from bot.solver import solve
-from bot.table import FLAP
+from bot.q.agent import QAgent
+from bot.q.solver import solve
+from bot.q.table import FLAP
 from calibration.profile import Hitbox
 from vision.picture import Rect
 from vision.scene import Bird, Gap, Phase, Scene
@@ -107,3 +107,16 @@ def test_no_value_in_the_table_sends_a_flap_during_a_cooldown_or_a_hold(fast, co
             agent.pressed(scene)
             flaps.append(tick)
     assert np.diff(flaps).min() >= 12
+
+
+@pytest.mark.parametrize(("wild_ticks", "expected_px"), [({12}, 0), ({12, 13, 14, 15, 16}, 80)])
+def test_one_wild_sighting_is_ignored_and_a_run_of_them_is_followed(
+    profile, wild_ticks, expected_px
+):
+    physics = profile.physics
+    flight = FlightFilter(physics)
+    for tick in range(1, max(wild_ticks) + 1):
+        y = 200 + physics.drop(tick)
+        bird = Bird(74, y + 80 * (tick in wild_ticks), 34, 24)
+        estimate = flight.see(Scene(tick / 30, tick, Phase.PLAYING, bird, (), 0))
+    assert estimate - y == pytest.approx(expected_px, abs=8)

@@ -5,8 +5,8 @@ import pytest
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.campaign import MOST_FALSE_STARTS, campaign
-from bot.model import Model
-from bot.play import TRIAL_LIVES
+from bot.q.model import Model
+from bot.reviver import TRIAL_LIVES
 from calibration.failure import CalibrationFailed, Stage
 
 

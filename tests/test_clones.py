@@ -9,8 +9,8 @@ import pytest
 from benchmarks import variety
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.model import Model
-from bot.play import GameChanged
+from bot.q.model import Model
+from bot.reviver import GameChanged
 from bundled_game.cabinet import Page
 from bundled_game.design import BUTTON, Death, Design, LifeCycle, Start, Style, Trigger, Wiring
 from bundled_game.rules import Flight, Ground, Rules

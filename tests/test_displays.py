@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.model import Model
+from bot.q.model import Model
 from vision.camera import Closure, Frame
 from vision.tally import Tally
 from vision.tracker import Tracker

@@ -5,9 +5,9 @@ import pytest
 
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.model import Model
 from bot.play import play
-from bot.q_agent import QAgent
+from bot.q.agent import QAgent
+from bot.q.model import Model
 from vision.camera import Camera
 from vision.picture import Rect
 

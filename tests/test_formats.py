@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from bot.dqn.brain import choose
 from bot.dqn.checkpoint import Checkpoint
 from bot.dqn.networks import build, set_weights
-from bot.model import Model
+from bot.q.model import Model
 from bot.runs import Run, runs_of
 from bot.tabular import LearnedTable
 from calibration.inputs import Spot

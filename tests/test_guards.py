@@ -17,7 +17,7 @@ from benchmarks.arena import wait_for_line
 from benchmarks.bystander import shows_a_decoy
 from benchmarks.safety import STOPS, UPSETS, sitting, upset
 from benchmarks.truth import lives_between
-from bot.model import Model
+from bot.q.model import Model
 from calibration.store import ProfileFolder
 from vision.picture import Rect
 from vision.recording import Recording

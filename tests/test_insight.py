@@ -21,7 +21,7 @@ from bot.insight.chronicle import Chronicle
 from bot.insight.illustrator import Illustrator
 from bot.insight.preview import place_beside
 from bot.insight.status import Status
-from bot.model import Model
+from bot.q.model import Model
 from bundled_game.rules import Rules
 from vision.capture import Capture
 from vision.desktop.x11 import X11Desktop

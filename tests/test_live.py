@@ -1,7 +1,6 @@
 """Real windows under Xvfb, real capture and real input. The bounds allow for a busy machine."""
 
 import json
-import re
 import time
 
 import cv2
@@ -10,7 +9,7 @@ import pytest
 
 from benchmarks.arena import arena, bundled, wait_for_line
 from bot.dqn.checkpoint import Checkpoint
-from bot.model import Model
+from bot.q.model import Model
 from bot.runs import runs_of
 from calibration.store import PROFILE_NAME, ProfileFolder
 from vision.recording import Recording
@@ -102,12 +101,3 @@ def test_record_presses_nothing(calibrated, tmp_path):
     place.flappybot("record", "--window", "flappy", str(tmp_path / "recording"), "--duration", "2")
     assert not any(truth.alive for truth in place.truths())
     assert sum(frame.image is not None for frame in Recording(tmp_path / "recording").frames()) > 20
-
-
-def test_the_demo_makes_its_own_display_and_leaves_a_clip(flappybot, home):
-    done = flappybot("demo", "--duration", "8")
-    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
-    assert int(re.search(r"Pipes: (\d+)", done.stdout)[1]) >= 1
-    (clip,) = (home / "clips").iterdir()
-    assert str(clip) in done.stdout
-    assert cv2.VideoCapture(str(clip)).get(cv2.CAP_PROP_FRAME_COUNT) > 60

@@ -8,9 +8,9 @@ import pytest
 from benchmarks.accuracy import compare
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.model import Model
 from bot.play import play
-from bot.q_agent import QAgent
+from bot.q.agent import QAgent
+from bot.q.model import Model
 from bundled_game.rules import Rules
 from bundled_game.themes import THEMES, ThemeName
 from vision.scene import Phase

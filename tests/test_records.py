@@ -6,8 +6,8 @@ import pytest
 from benchmarks import plain_bot
 from benchmarks.records import exact
 from benchmarks.workbench import Setup, Workbench
-from bot.solver import solve
-from bot.table import FLAP, GLIDE, Situation
+from bot.q.solver import solve
+from bot.q.table import FLAP, GLIDE, Situation
 from bundled_game.world import Stage, World
 from calibration.inputs import Control
 from calibration.profile import Hitbox

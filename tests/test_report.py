@@ -13,11 +13,11 @@ import pytest
 
 from bot import parcel
 from bot.exam import Grade
-from bot.model import Model
+from bot.q.model import Model
+from bot.q.table import Situation
 from bot.report import charts, history, page
 from bot.runs import Life, Run, runs_of
 from bot.student import Mark
-from bot.table import Situation
 from calibration.store import ProfileFolder, write_profile
 from vision.errors import UserError
 

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from bot.model import Model
-from bot.q_learning import Step
-from bot.table import Situation
+from bot.q.model import Model
+from bot.q.table import Situation
+from bot.q.updates import Step
 from calibration.procedure import Calibration
 from calibration.store import PROFILE_NAME, ProfileFolder, read_profile, write_profile
 from vision.camera import Frame

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.q_learning import Step, learn_from
-from bot.solver import solve
-from bot.table import FLAP, GLIDE, MOST_CELLS, Grid, Situation, Table, q_target, q_update
+from bot.q.solver import solve
+from bot.q.table import FLAP, GLIDE, MOST_CELLS, Grid, Situation, Table, q_target, q_update
+from bot.q.updates import Step, learn_from
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from bot.insight import clips
 from bot.insight.chronicle import Chronicle
 from bot.insight.coroner import Coroner
 from bot.insight.verdict import Cause
-from bot.model import Model
+from bot.q.model import Model
 from bundled_game.rules import Rules
 from calibration.rig import Stopped
 from calibration.store import ProfileFolder

@@ -2,7 +2,6 @@
 
 import os
 import queue
-import struct
 import sys
 import threading
 from contextlib import closing, suppress
@@ -12,8 +11,8 @@ os.environ["SDL_WINDOW_NO_ACTIVATION_WHEN_SHOWN"] = os.environ["SDL_MAC_BACKGROU
 
 import pygame
 
-# Whether it has a place; that place; and the picture's size, which is 0 to hide the window.
-HEADER = struct.Struct("=?4i")
+from viewer import HEADER
+
 # It must not contain what people give to --window.
 TITLE = "What the bot sees"
 

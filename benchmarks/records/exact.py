@@ -6,8 +6,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.solver import solve
-from bot.table import FLAP, GLIDE, OFFSET_BINS, UNSEEN, Situation, Table
+from bot.q.solver import solve
+from bot.q.table import FLAP, GLIDE, OFFSET_BINS, UNSEEN, Situation, Table
 from bundled_game.flight import Motion, advance
 from bundled_game.rules import FLOOR, Rules
 from bundled_game.world import HIGHEST_GAP_TOP, LOWEST_GAP_BOTTOM

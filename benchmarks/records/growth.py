@@ -15,7 +15,7 @@ from benchmarks.records.reflexes import profile_at
 from benchmarks.records.rows import Row
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.model import Model
+from bot.q.model import Model
 from bot.runs import Life, Run
 from bot.taping import taping
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile

@@ -25,7 +25,7 @@ from benchmarks.workbench import Setup, Workbench
 from bot.evaluation import poisson_interval
 from bot.insight.chronicle import Chronicle
 from bot.insight.coroner import Coroner
-from bot.model import Model
+from bot.q.model import Model
 from bundled_game.rules import Rules
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
 

@@ -7,7 +7,7 @@ from bot.dqn.brain import choose, epsilon, explore
 from bot.dqn.checkpoint import Checkpoint
 from bot.dqn.networks import build, set_weights
 from bot.eyes import PRESSES, Eyes
-from bot.table import Values
+from bot.q.table import Values
 from calibration.profile import Profile
 from vision.scene import Scene
 from vision.stack import DEPTH, SIDE

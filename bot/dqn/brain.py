@@ -9,8 +9,8 @@ from bot.agent import Decision, Glance
 from bot.dqn.checkpoint import Checkpoint
 from bot.dqn.networks import Network, build, set_weights, weights_of
 from bot.dqn.replay import Batch
+from bot.q.table import FLAP, GLIDE, Values
 from bot.settings import DqnSettings
-from bot.table import FLAP, GLIDE, Values
 from vision.picture import Image
 
 # Getting the teacher's choice right counts for more than getting its two values right.

@@ -6,12 +6,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from bot.agent import Beat
+from bot.agent import stride_for
 from bot.archive import ADVICE, read_archive, write_archive
 from bot.dqn.networks import build, weights_of
 from bot.eyes import PRESSES
+from bot.q.table import Values
 from bot.settings import DqnSettings
-from bot.table import Values
 from calibration.profile import Profile
 from vision import stack
 from vision.errors import UserError
@@ -33,7 +33,7 @@ def _preprocessing(settings: DqnSettings, profile: Profile) -> dict[str, int | l
         "version": stack.VERSION,
         "shape": [stack.SIDE, stack.SIDE, stack.DEPTH],
         "view_px": list(profile.view),
-        "frames_per_decision": Beat(settings.decisions_hz, profile.physics.frame_s).stride,
+        "frames_per_decision": stride_for(settings.decisions_hz, profile.physics.frame_s),
         "presses": PRESSES,
     }
 

@@ -8,8 +8,8 @@ from bot.dqn.replay import NONE, Replay
 from bot.dqn.teacher import Teacher
 from bot.flight_filter import FlightFilter
 from bot.hindsight import Hindsight, Stretch
-from bot.learner import Learner
-from bot.model import FILE_NAME, model_for
+from bot.q.learner import Learner
+from bot.q.model import FILE_NAME, model_for
 from bot.settings import DqnSettings
 from calibration.profile import Profile
 from calibration.store import ProfileFolder

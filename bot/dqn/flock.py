@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bot.agent import Beat, Glance
+from bot.agent import Glance, stride_for
 from bot.dqn.brain import choose, explore
 from bot.dqn.networks import Network
 from bot.dqn.replay import NONE, Replay
@@ -100,7 +100,7 @@ def examine(network: Network, profile: Profile, settings: DqnSettings) -> Grade:
     grade = Grade()
     for pilot in flock.pilots:
         pilot.grade = grade
-    for _ in range(round(EXAM_S / frame_s / Beat(settings.decisions_hz, frame_s).stride)):
+    for _ in range(round(EXAM_S / frame_s / stride_for(settings.decisions_hz, frame_s))):
         flock.fly(network)
     for pilot in flock.pilots:
         grade.add(pilot.game)

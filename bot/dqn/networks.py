@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from bot.eyes import PRESSES
-from bot.table import Values
+from bot.q.table import Values
 from vision.picture import Image
 from vision.stack import DEPTH, SIDE
 

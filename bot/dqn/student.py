@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.agent import Beat, Moment
+from bot.agent import Moment, stride_for
 from bot.dqn.brain import Brain, epsilon
 from bot.dqn.checkpoint import Checkpoint
 from bot.dqn.experience import Experience
@@ -16,9 +16,9 @@ from bot.dqn.networks import build, set_weights, weights_of
 from bot.dqn.replay import Batch, Replay
 from bot.dqn.teacher import Teacher
 from bot.exam import Grade
-from bot.model import corrected
+from bot.q.model import corrected
+from bot.q.table import Values
 from bot.student import Mark
-from bot.table import Values
 from calibration.profile import Profile
 from calibration.store import ProfileFolder
 
@@ -47,7 +47,7 @@ class DqnStudent:
         settings, self._profile = self._settings, profile
         seeds = self._dice.integers(2**40, 2**41, size=settings.birds).tolist()
         self._flock = Flock(profile, settings, seeds, settings.varied)
-        stride = Beat(settings.decisions_hz, profile.physics.frame_s).stride
+        stride = stride_for(settings.decisions_hz, profile.physics.frame_s)
         self._teacher = Teacher(profile, stride) if settings.teacher else None
         # Grades on other physics do not compare.
         self._best: Grade | None = None

@@ -2,9 +2,9 @@
 
 import math
 
-from bot.dynamics import busy_frames
-from bot.lookup import course_ahead, situation_on, values_at
-from bot.solver import solve
+from bot.q.dynamics import busy_frames
+from bot.q.lookup import course_ahead, situation_on, values_at
+from bot.q.solver import solve
 from calibration.profile import Profile
 from vision.scene import Scene
 

@@ -12,9 +12,9 @@ from contextlib import ExitStack, suppress
 from bot.agent import Decision, Picture
 from bot.attach import attached, opened
 from bot.envs.base import FlappyEnv, Observer, Report
-from bot.model import corrected
 from bot.options import Where
 from bot.play import play
+from bot.q.model import corrected
 from calibration.store import ProfileFolder
 from vision.errors import UserError
 from vision.scene import Scene

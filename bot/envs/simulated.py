@@ -1,7 +1,7 @@
 """The simulator as a Gymnasium environment."""
 
 from bot.envs.base import FlappyEnv, Report
-from bot.model import corrected
+from bot.q.model import corrected
 from bot.simulator import Simulator
 from calibration.store import ProfileFolder
 

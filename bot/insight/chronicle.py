@@ -1,7 +1,7 @@
 """The history of a run, life by life, with a line for each death and milestone."""
 
 from bot.insight.coroner import Coroner
-from bot.play import Turn
+from bot.outcome import Turn
 from bot.runs import Life
 from bot.terminal import say
 from vision.scene import Phase

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from bot.insight.illustrator import Illustrator
-from bot.play import Turn
+from bot.outcome import Turn
 from bot.runs import Life, StoredDeath
 from calibration.attempt import FAMILIAR_IF_RETITLED
 from calibration.store import ProfileFolder

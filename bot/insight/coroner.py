@@ -8,7 +8,7 @@ from dataclasses import replace
 from bot.insight import clips
 from bot.insight.illustrator import Illustrator, shrunk
 from bot.insight.verdict import explain
-from bot.play import Turn
+from bot.outcome import Turn
 from bot.runs import Life
 from bot.terminal import say
 from calibration.profile import Physics, Profile

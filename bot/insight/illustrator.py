@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from bot.flight_filter import FlightFilter
-from bot.play import Turn
+from bot.outcome import Turn
 from calibration.profile import Physics, Profile
 from vision.overlay import annotate, trace, write
 from vision.picture import Image
@@ -33,6 +33,11 @@ def shrunk(turn: Turn) -> Turn:
         return turn
     small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST)
     return turn._replace(frame=replace(turn.frame, image=small))
+
+
+def drawn_size(width: int, height: int) -> tuple[int, int]:
+    """Of a picture with its panel."""
+    return width + PANEL_WIDTH, max(height, PANEL_HEIGHT)
 
 
 class Illustrator:
@@ -88,11 +93,10 @@ class Illustrator:
         picture = annotate(image, turn.scene, self._look, scale)
         for path, colour in zip(self._paths, (GLIDE_COLOUR, FLAP_COLOUR), strict=False):
             trace(picture, scale * np.array(path), colour)
-        below, grey = max(0, PANEL_HEIGHT - len(picture)), (PANEL_COLOUR,) * 3
-        canvas = cv2.copyMakeBorder(
-            picture, 0, below, 0, PANEL_WIDTH, cv2.BORDER_CONSTANT, value=grey
-        )
-        self._fill(canvas[MARGIN:, picture.shape[1] + MARGIN :], turn, note)
+        height, width, _ = picture.shape
+        canvas = np.full((*drawn_size(width, height)[::-1], 3), PANEL_COLOUR, np.uint8)
+        canvas[:height, :width] = picture
+        self._fill(canvas[MARGIN:, width + MARGIN :], turn, note)
         return canvas
 
     def _fill(self, panel: Image, turn: Turn, note: str) -> None:

@@ -1,7 +1,6 @@
 """The window of `--show`. It is another process's, which is sent pictures when it is ready."""
 
 import os
-import struct
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -13,8 +12,9 @@ import psutil
 
 from bot.children import LOWEST_PRIORITY, running
 from bot.insight.illustrator import Illustrator, shrunk
-from bot.play import Turn, Watcher
+from bot.outcome import Turn, Watcher
 from bot.terminal import say
+from viewer import HEADER
 from vision.errors import UserError
 from vision.picture import Image, Rect
 
@@ -22,8 +22,6 @@ FPS = 20
 # Left between it and the game, for its frame and title bar.
 CLEARANCE = 48
 SMALLEST_SCALE = 0.35
-# Whether it has a place; that place; and the picture's size, which is 0 to hide it.
-HEADER = struct.Struct("=?4i")
 
 # The screen, and the game on it.
 Surroundings = Callable[[], tuple[Rect, Rect]]

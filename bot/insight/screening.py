@@ -6,7 +6,7 @@ from functools import partial
 from bot.agent import Agent, Decision
 from bot.insight.illustrator import Illustrator
 from bot.insight.preview import Preview
-from bot.play import Turn
+from bot.outcome import Turn
 from calibration.profile import Profile
 from vision.camera import Frame
 from vision.scene import Look, Scene

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from bot import terminal
 from bot.insight.chronicle import Chronicle
-from bot.play import Turn
+from bot.outcome import Turn
 
 REDRAW_S, LINE_S = 0.5, 15.0
 RECENT = 120

@@ -106,6 +106,11 @@ class _Case:
         scenes, limit_px = self._scenes[:-1], MISREAD * self._physics.gap_px
         if (blind := sum(scene.bird is None for scene in scenes)) > BLIND_FRAMES:
             return f"The bird was not found in {blind} of the last {len(scenes)} frames."
+        fastest = float(np.abs(np.diff([0, *self._physics.flight_px])).max())
+        path = [(scene.tick, scene.bird.y) for scene in scenes if scene.bird]
+        for (then, was), (now, y) in pairwise(path):
+            if abs(y - was) > 1.5 * fastest * (now - then) + limit_px:
+                return f"The bird seemed to leap {abs(y - was):.0f} px."
         if self._gap is None:
             return ""
         sightings = [

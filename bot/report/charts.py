@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from bot.q.table import FLAP, GLIDE, UNSEEN, Table
 from bot.report.history import Totals
 from bot.runs import Run
-from bot.table import FLAP, GLIDE, UNSEEN, Table
 from calibration.profile import Physics
 
 # Small, so that its lettering can be read on a phone.

@@ -18,8 +18,8 @@ from PIL import Image
 from bot import terminal
 from bot.evaluation import Row, flown
 from bot.insight.clips import FPS, stored_clips
-from bot.model import model_for
 from bot.plan import RECIPES, Plan
+from bot.q.model import model_for
 from bot.report import charts, history
 from bot.roster import Entrant
 from bot.runs import Run, runs_of

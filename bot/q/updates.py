@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bot.hindsight import Stretch
+from bot.q.table import Situation, Table, q_target, q_update
 from bot.settings import SolvedSettings
-from bot.table import Situation, Table, q_target, q_update
 
 DEATH_REWARD = -1.0
 DEFAULTS = SolvedSettings()

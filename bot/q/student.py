@@ -7,14 +7,14 @@ from pathlib import Path
 from bot.agent import Moment
 from bot.exam import Grade, examine, fly_on
 from bot.hindsight import Hindsight
-from bot.learner import Learner
-from bot.model import Model
-from bot.q_agent import QAgent
-from bot.q_learning import learn_stretch
+from bot.q.agent import QAgent
+from bot.q.learner import Learner
+from bot.q.model import Model
+from bot.q.table import Table, Values
+from bot.q.updates import learn_stretch
 from bot.settings import SolvedSettings
 from bot.simulator import Simulator
 from bot.student import Mark
-from bot.table import Table, Values
 from calibration.profile import Physics, Profile
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.dynamics import Dynamics, Outlook
-from bot.table import FLAP, GLIDE, UNSEEN, Grid, Table, Values
+from bot.q.dynamics import Dynamics, Outlook
+from bot.q.table import FLAP, GLIDE, UNSEEN, Grid, Table, Values
 from calibration.profile import Physics
 
 # Distance only shrinks, so one backward sweep covers a pipe. Each further one looks a pipe on.

@@ -7,11 +7,11 @@ import numpy as np
 
 from bot.agent import Moment
 from bot.hindsight import Hindsight, Stretch
-from bot.hitbox import HitboxBelief, Sighting
-from bot.model import Model
-from bot.q_learning import DEFAULTS, learn_from, learn_stretch
+from bot.q.hitbox import HitboxBelief, Sighting
+from bot.q.model import Model
+from bot.q.solver import solve
+from bot.q.updates import DEFAULTS, learn_from, learn_stretch
 from bot.settings import SolvedSettings
-from bot.solver import solve
 from calibration.fitting import Press, Trace
 from calibration.flap_fit import FlapFit, fit_flaps
 from calibration.pipe_fit import PipeFit, fit_pipes

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.dynamics import Dynamics, Outlook
-from bot.table import FINE_BINS, FLAP, Floats, Grid, Situation, Table, Values
+from bot.q.dynamics import Dynamics, Outlook
+from bot.q.table import FINE_BINS, FLAP, Floats, Grid, Situation, Table, Values
 from calibration.profile import Profile
 from vision.scene import Gap
 

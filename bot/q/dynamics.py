@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.table import Grid, Values
+from bot.q.table import Grid, Values
 from calibration.profile import Physics, opening_climb
 
 # Even timing that has never slipped is planned for as if it might.

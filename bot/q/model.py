@@ -9,11 +9,11 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from bot import hitbox
 from bot.archive import ADVICE, read_archive, write_archive
-from bot.q_learning import Step
-from bot.solver import solve
-from bot.table import FINE_BINS, Grid, Table
+from bot.q import hitbox
+from bot.q.solver import solve
+from bot.q.table import FINE_BINS, Grid, Table
+from bot.q.updates import Step
 from bot.terminal import say
 from calibration.profile import Physics, Profile
 from calibration.store import ProfileFolder

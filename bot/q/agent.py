@@ -1,11 +1,11 @@
 """The tabular agent: works out the situation that a press would meet, and looks it up."""
 
 from bot.agent import Decision
-from bot.dynamics import busy_frames
 from bot.flight_filter import FlightFilter
-from bot.lookup import course_ahead, situation_on, values_at
-from bot.route import Course, Route, Router
-from bot.table import FLAP, GLIDE, Grid, Table, Values
+from bot.q.dynamics import busy_frames
+from bot.q.lookup import course_ahead, situation_on, values_at
+from bot.q.route import Course, Route, Router
+from bot.q.table import FLAP, GLIDE, Grid, Table, Values
 from calibration.profile import Physics, Profile
 from vision.scene import Phase, Scene
 

@@ -2,8 +2,8 @@
 
 import math
 
-from bot.route import CEILING_COST, Course
-from bot.table import Grid, Situation, Table
+from bot.q.route import CEILING_COST, Course
+from bot.q.table import Grid, Situation, Table
 from calibration.profile import Layout
 from vision.scene import Scene
 

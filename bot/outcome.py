@@ -1,0 +1,83 @@
+"""What each pass of the play loop gives, and what they add up to."""
+
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.agent import Decision, Moment
+from calibration.inputs import Step
+from calibration.rig import Stopped
+from vision.camera import Frame
+from vision.errors import UserError
+from vision.scene import Phase, Scene
+from vision.tally import Tally
+
+
+class Turn(NamedTuple):
+    """One pass of the loop."""
+
+    frame: Frame
+    scene: Scene
+    # Any input that was sent, to flap or to restart.
+    sent: Step | None = None
+    decision: Decision = Decision()
+    # When the agent's flap was sent, if one was.
+    pressed_s: float | None = None
+    # From the start of the grab to the decision carried out.
+    reaction_s: float = 0
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.scene, self.decision, self.pressed_s)
+
+
+# Called once each frame has been acted on.
+Watcher = Callable[[Turn], None]
+
+
+@dataclass
+class Outcome:
+    started_s: float
+    ended_s: float
+    # Spent on calibrating again, and on practice after that.
+    paused_s: float = 0.0
+    tally: Tally = field(default_factory=Tally)
+    # Seen while a life was in progress.
+    frames: int = 0
+    reactions_s: "array[float]" = field(default_factory=lambda: array("f"))
+    # What cut play short, if anything did. The scores up to there still stand.
+    failure: UserError | None = None
+
+    def goes_on(self, now_s: float, duration_s: float, episodes: float) -> bool:
+        return (
+            now_s - self.started_s - self.paused_s < duration_s and self.tally.finished < episodes
+        )
+
+    def add(self, turn: Turn) -> None:
+        self.tally.add(turn.scene)
+        self.ended_s = turn.frame.time_s
+        self.frames += turn.frame.is_new and turn.scene.phase is Phase.PLAYING
+        if turn.decision.made:
+            self.reactions_s.append(turn.reaction_s)
+
+    def reactions_ms(self, percentiles: Sequence[float]) -> list[float]:
+        """Empty if no life began."""
+        if not self.reactions_s:
+            return []
+        found = np.percentile(self.reactions_s, percentiles)
+        return [round(1000 * float(seconds), 3) for seconds in found]
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """A stop or a failure ends the run, but not its scores."""
+        self.failure = None
+        try:
+            yield
+        except Stopped:
+            pass
+        except UserError as failure:
+            self.failure = failure
