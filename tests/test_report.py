@@ -63,7 +63,7 @@ def test_the_whole_page_in_chromium_at_desktop_and_phone_widths(flappybot, tmp_p
 
 def test_a_report_replaces_only_a_report(profile, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(page, "CAP", 1)
+    monkeypatch.setattr(page, "FRAMES", 1)
     write_profile(profile, ProfileFolder.named("bare").path / "profile.toml")
     Path("bare-report.html").write_bytes(page.PAGE_START + b"stale")
     page.report(None, None, Path("lives.csv"))

@@ -70,7 +70,9 @@ def scores(runs: Sequence[Run]) -> Figure | None:
     axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=6))  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    axes.update_datalim([(left, 0)], updatex=False)
+    axes.autoscale(axis="y")
+    figure.legend(loc="outside upper center", ncols=2)
     return figure
 
 
@@ -133,7 +135,8 @@ def policy(table: Table, frames_since_flap: int) -> Figure:
     )
     for lip, length in ((half, reach), (-half, -reach)):
         axes.add_patch(Rectangle((-width, lip), width, length, color=PIPE_COLOUR))
-    axes.set(xlim=(-furthest, -nearest), ylim=(-reach, reach))
+    shown = min(reach, 2 * physics.gap_px)
+    axes.set(xlim=(-furthest, -nearest), ylim=(-shown, shown))
     keys = Patch(color=FLAP_COLOUR, label="flap"), Patch(color=GLIDE_COLOUR, label="glide")
     axes.legend(handles=keys, loc="upper left")
     return figure

@@ -29,8 +29,8 @@ from vision.errors import UserError
 from vision.stored import replacing
 
 CLIPS_SHOWN, CLIP_HEIGHT, CLIP_QUALITY, LONGEST_CLIP_S = 6, 400, 60, 10
-# Every agent flies these courses, up to this score.
-SEEDS, CAP = range(5), 40
+# Every agent flies these courses, for about this many frames each.
+SEEDS, FRAMES = range(5), 1000
 DPI = 160
 # A file is replaced only if it begins as a report does.
 PAGE_START = b"<!doctype html>\n<!-- flappybot report -->"
@@ -83,6 +83,7 @@ def _page(folder: ProfileFolder, runs: list[Run]) -> str:
     if lacks_torch:
         stored, networks = [entrant for entrant in stored if entrant not in networks], []
     apex = int(np.argmin(physics.flight_px)) + 1
+    cap = max(1, round(FRAMES * physics.scroll_per_frame / physics.spacing_px))
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("bot.report", "."),
         autoescape=True,
@@ -118,16 +119,16 @@ def _page(folder: ProfileFolder, runs: list[Run]) -> str:
         ),
         networks={entrant.plan.name: _scenes(entrant) for entrant in networks},
         lacks_torch=lacks_torch,
-        simulated=list(_compared(stored)),
-        cap=CAP,
+        simulated=list(_compared(stored, cap)),
+        cap=cap,
         deaths=[(death, _animated(clip)) for death, clip in stored_clips(folder)[:CLIPS_SHOWN]],
     )
 
 
-def _compared(entrants: list[Entrant]) -> Iterator[Row]:
+def _compared(entrants: list[Entrant], cap: int) -> Iterator[Row]:
     for entrant in entrants:
         with terminal.progress(entrant.plan.name) as advance_to:
-            yield flown(entrant, SEEDS, CAP, advance_to)
+            yield flown(entrant, SEEDS, cap, advance_to)
 
 
 def _scenes(entrant: Entrant) -> list[Picture]:
