@@ -54,11 +54,11 @@ def demo(duration_s: float, show: bool) -> None:
     no_x11 = not os.environ.get("DISPLAY") or bool(os.environ.get("WAYLAND_DISPLAY"))
     unseen = no_x11 and sys.platform == "linux"
     clip_path = home() / "clips" / time.strftime("demo_%Y-%m-%d_%H-%M-%S.mp4")
-    if unseen:
-        say("There is no X11 desktop, so the demo plays on a virtual display.")
     command = shell_command([sys.executable, "-m", "bundled_game"])
     with ExitStack() as stack:
         preview = stack.enter_context(previewing(show))
+        if unseen:
+            say("There is no X11 desktop, so the demo plays on a virtual display.")
         game = stack.enter_context(opened(Where(launch=command, private=unseen)))
         # Closing the game ends the demo, where a launched game would be started again.
         game = replace(game, launched=None)

@@ -156,5 +156,5 @@ def test_a_drop_that_a_pipe_cuts_short_is_not_taken_for_the_floor():
 def test_a_long_steady_fall_is_one_step_of_the_curve_despite_rounding():
     drops = np.floor(-24.5 + 1.5 * np.arange(1, 85)) - 2 * (np.arange(1, 85) > 80)
     steps = [Estimate(step, 0, 5) for step in np.diff(drops, prepend=0)]
-    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), 0, None).flight
+    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), 0, None, []).flight
     assert flight == pytest.approx((-23, -22, -20.5), abs=0.1)

@@ -51,11 +51,12 @@ def test_a_fixed_sample_of_random_games(seed):
     ids=["eased and steady", "jump", "uneven course", "painted ground", "wide pipes"],
 )
 def test_flights_and_courses_are_flown_without_training(changes):
-    _, run = played(
-        bench_for(replace(ROOMY, **changes), style=Style((THEMES["dusk"],), plain_pipes=True))
-    )
-    assert run.deaths == 0
-    assert run.outcome.tally.scores == run.scores >= [6]
+    bench = bench_for(replace(ROOMY, **changes), style=Style((THEMES["dusk"],), plain_pipes=True))
+    _, run = played(bench)
+    assert (run.deaths, run.scores >= [6]) == (0, True)
+    # The run may end on the very frame of a pass, which a pixel's error moves by one.
+    bench.sleep(bench.cabinet.frame_s)
+    assert run.outcome.tally.scores in (run.scores, [bench.world.score])
 
 
 @pytest.mark.parametrize(
