@@ -19,7 +19,7 @@ test:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -28,7 +28,7 @@ test:
 
 # The live tests play this third-party clone. Its own dependencies would replace pygame-ce.
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet --no-compile $(TORCH)
 	$(BIN)/pip install --quiet --editable '.[dev,dqn]'
 	$(BIN)/pip install --quiet --no-deps flappy-bird-gym==0.3.0
 	touch $@

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bot.attach import opened
 from bot.children import shell_command
-from bot.insight.illustrator import Illustrator, drawn_size
+from bot.insight.illustrator import Illustrator, cut_down, drawn_size
 from bot.insight.preview import previewing
 from bot.options import RunOptions, Where
 from bot.outcome import Turn
@@ -28,9 +28,9 @@ class Clip:
     """The first stretch of play as a video, drawn and encoded off the play loop."""
 
     def __init__(self, path: Path, profile: Profile) -> None:
-        self._illustrator = Illustrator.of(profile, profile.physics)
+        self._illustrator = Illustrator(profile.look, profile.physics)
         self._fps = round(1 / profile.physics.frame_s)
-        self._video = VideoFile(path, drawn_size(*profile.window.region_px[2:]), self._fps)
+        self._video = VideoFile(path, drawn_size(profile.layout.field_px), self._fps)
         self._encoder = ThreadPoolExecutor(1)
         self._jobs: list[Future[None]] = []
 
@@ -40,7 +40,7 @@ class Clip:
 
     def _write(self, turn: Turn) -> None:
         self._illustrator.follow(turn)
-        self._video.write(self._illustrator.draw(turn))
+        self._video.write(self._illustrator.draw(cut_down(turn, self._illustrator.field)))
 
     def close(self) -> None:
         self._encoder.shutdown()

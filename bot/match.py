@@ -99,7 +99,6 @@ class Match:
         """With no `profile`, it was a person who played."""
         lives, entrant = self._chronicle.lives, self._entrant(profile) if profile else None
         causes: list[str] = [life.cause for life in lives if life.cause]
-        terminal.print_outcome(outcome, causes, self._options.as_json)
         run = Run(
             agent=entrant.plan.name if entrant else PERSON,
             where="live",
@@ -115,6 +114,7 @@ class Match:
         try:
             run.save(self._folder)
         finally:
+            terminal.print_outcome(outcome, causes, self._options.as_json)
             if outcome.failure:
                 raise outcome.failure
 
@@ -145,9 +145,11 @@ class Match:
         watchers: list[Watcher] = [*self._watchers, self._chronicle]
         if preview := self._options.preview:
             surroundings = None if self._game.where.private else screen.surroundings
-            watchers.append(preview.watcher(Illustrator.of(profile, physics()), surroundings))
+            watchers.append(preview.watcher(Illustrator(profile.look, physics()), surroundings))
         coroner = self._chronicle.coroner = Coroner(
             self._folder, entrant.plan.name, profile, physics
         )
         with closing(coroner), Status(self._chronicle, learning, self._game.how_to_stop) as status:
             yield [*watchers, status]
+        if preview:
+            preview.hide()

@@ -41,7 +41,7 @@ def replay(
         video = screening = None
         if preview and shown:
             agent = _agent_for(shown, profile, name)
-            screening = Screening(preview, look, source.size[0], profile, agent)
+            screening = Screening(preview, look, profile, agent)
         if video_path:
             fps = round(1 / look.frame_s)
             video = stack.enter_context(closing(VideoFile(video_path, source.size, fps)))

@@ -20,10 +20,10 @@ GAMUT = np.array([[0.91, 0.07, 0.02, 0], [0, 0.97, 0.03, 0], [0, 0.18, 0.82, 0],
 def seen_through(bench, change):
     grab, latest = bench.grab, [None, None]
 
-    def changed():
+    def changed(part=None):
         if (image := grab()) is not latest[0]:
             latest[:] = image, change(image)
-        return latest[1]
+        return part.crop(latest[1]) if part else latest[1]
 
     bench.grab, bench.size = changed, change(grab()).shape[1::-1]
     return bench

@@ -59,7 +59,7 @@ def test_piped_status_is_plain_lines_with_the_referees_counts(profile, capsys):
 
 
 def test_the_drawn_flights_are_those_that_follow(profile):
-    bench, illustrator, turns = Workbench(Setup()), Illustrator.of(profile, profile.physics), []
+    bench, illustrator, turns = Workbench(Setup()), Illustrator(profile.look, profile.physics), []
 
     def note(turn):
         illustrator.follow(turn)

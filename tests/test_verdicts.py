@@ -109,7 +109,7 @@ def test_clips_show_the_last_seconds_and_the_oldest_give_way(profile, monkeypatc
     assert len(list((folder.path / "deaths").iterdir())) == 4
     video = cv2.VideoCapture(str(stored[0][1]))
     assert video.get(cv2.CAP_PROP_FRAME_COUNT) == pytest.approx(4 * clips.FPS, abs=8)
-    assert video.read()[1].shape == (512, 476, 3)
+    assert video.read()[1].shape == (430, 476, 3)
 
 
 def test_another_page_is_left_out_of_a_clip(profile):

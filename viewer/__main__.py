@@ -52,6 +52,8 @@ def map_unfocusable(window_id: int) -> None:
         # A tiling window manager lets this kind float, and so leaves the game's size alone.
         kind = [atom("_NET_WM_WINDOW_TYPE_UTILITY")]
         window.change_property(atom("_NET_WM_WINDOW_TYPE"), Xatom.ATOM, 32, kind)
+        above = [atom("_NET_WM_STATE_ABOVE")]
+        window.change_property(atom("_NET_WM_STATE"), Xatom.ATOM, 32, above)
         window.map()
         display.sync()
 

@@ -3,25 +3,28 @@
 import cv2
 import numpy as np
 
-from vision.picture import Image, Point
+from vision.picture import Image, Point, Rect
 from vision.scene import Look, Scene
 
 BIRD_COLOUR, GAP_COLOUR, FIELD_COLOUR = (255, 0, 255), (0, 255, 255), (255, 255, 0)
 FONT, FONT_SIZE = cv2.FONT_HERSHEY_SIMPLEX, 0.5
 Colour = tuple[int, ...]
+# In window pixels.
+Points = list[tuple[float, float]]
 
 
-def annotate(image: Image, scene: Scene, look: Look, scale: float = 1) -> Image:
+def annotate(image: Image, scene: Scene, look: Look, shown: Rect | None = None) -> Image:
     """A BGR copy of the image with the field, floor, bird, gaps, phase and count marked.
 
-    `scale` is the image's size against the window's.
+    `shown` is the part of the window that the image is of, at any size.
     """
     canvas = cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
-    field, weight = look.field, max(1, round(scale * look.field.thinning))
+    field, weight = look.field, 1 if shown else look.field.thinning
+    shown = shown or Rect(0, 0, *image.shape[1::-1])
 
     def box(left: float, top: float, right: float, bottom: float, colour: Colour) -> None:
-        left, top, right, bottom = (round(scale * side) for side in (left, top, right, bottom))
-        cv2.rectangle(canvas, (left, top), (right - 1, bottom - 1), colour, weight)
+        first, last = _placed([(left, top), (right, bottom)], canvas, shown)
+        cv2.rectangle(canvas, first.tolist(), (last - 1).tolist(), colour, weight)
 
     box(field.left, field.top, field.right, look.floor or field.bottom, FIELD_COLOUR)
     for gap in scene.gaps:
@@ -36,12 +39,17 @@ def annotate(image: Image, scene: Scene, look: Look, scale: float = 1) -> Image:
     return canvas
 
 
+def _placed(points: Points, canvas: Image, shown: Rect) -> Image:
+    scaled = np.subtract(points, shown[:2]) * canvas.shape[1] / shown.width
+    return np.asarray(np.rint(scaled), np.int32)
+
+
 def write(canvas: Image, text: str, corner: Point, colour: Colour, weight: int = 1) -> None:
     cv2.putText(canvas, text, corner, FONT, FONT_SIZE * weight, colour, weight, cv2.LINE_AA)
 
 
-def trace(canvas: Image, points: Image, colour: Colour) -> None:
+def trace(canvas: Image, points: Points, shown: Rect, colour: Colour) -> None:
     """A line with a dark rim, which shows on any art."""
-    line = [np.rint(points).astype(np.int32)]
+    line = [_placed(points, canvas, shown)]
     cv2.polylines(canvas, line, False, (0, 0, 0), 3, cv2.LINE_AA)
     cv2.polylines(canvas, line, False, colour, 2, cv2.LINE_AA)

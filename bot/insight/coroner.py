@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from bot.insight import clips
-from bot.insight.illustrator import Illustrator, shrunk
+from bot.insight.illustrator import Illustrator, cut_down
 from bot.insight.verdict import explain
 from bot.outcome import Turn
 from bot.runs import Life
@@ -47,7 +47,7 @@ class Coroner:
             turns.clear()
         elif time_s >= self._picture_due_s:
             self._picture_due_s = max(self._picture_due_s, time_s - 0.5 / clips.FPS) + 1 / clips.FPS
-            turns.append(shrunk(turn))
+            turns.append(cut_down(turn, self._profile.layout.field_px))
         else:
             turns.append(turn._replace(frame=replace(turn.frame, image=None)))
         while turns and turns[0].scene.time_s < time_s - KEPT_S:
@@ -70,7 +70,7 @@ class Coroner:
     def _file(self, life: Life, turns: list[Turn], physics: Physics) -> None:
         try:
             clips.save_clip(
-                self._folder, self._agent, life, turns, Illustrator.of(self._profile, physics)
+                self._folder, self._agent, life, turns, Illustrator(self._profile.look, physics)
             )
         except (UserError, OSError) as failure:
             say(f"That death has no clip. {failure}")

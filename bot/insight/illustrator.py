@@ -7,9 +7,9 @@ import numpy as np
 
 from bot.flight_filter import FlightFilter
 from bot.outcome import Turn
-from calibration.profile import Physics, Profile
-from vision.overlay import annotate, trace, write
-from vision.picture import Image
+from calibration.profile import Physics
+from vision.overlay import Points, annotate, trace, write
+from vision.picture import Image, Rect
 from vision.scene import Look, Scene
 from vision.stack import DEPTH, SIDE, FrameStack
 
@@ -24,36 +24,34 @@ GLIDE_COLOUR, FLAP_COLOUR, TEXT_COLOUR, PANEL_COLOUR = (
 )
 
 
-def shrunk(turn: Turn) -> Turn:
-    """With its picture no larger than a drawing needs."""
-    if (image := turn.frame.image) is None:
-        return turn
-    scale = min(LARGEST[0] / image.shape[1], LARGEST[1] / image.shape[0])
-    if scale >= 1:
-        return turn
-    small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST)
-    return turn._replace(frame=replace(turn.frame, image=small))
+def _small_size(field: Rect) -> tuple[int, int]:
+    scale = min(1, LARGEST[0] / field.width, LARGEST[1] / field.height)
+    return round(scale * field.width), round(scale * field.height)
 
 
-def drawn_size(width: int, height: int) -> tuple[int, int]:
-    """Of a picture with its panel."""
+def drawn_size(field: Rect) -> tuple[int, int]:
+    width, height = _small_size(field)
     return width + PANEL_WIDTH, max(height, PANEL_HEIGHT)
 
 
-class Illustrator:
-    """`follow` every turn in order; `draw` any that has a picture."""
+def cut_down(turn: Turn, field: Rect) -> Turn:
+    """With a small picture of the field alone, which leaves out a browser's tabs and address."""
+    if (image := turn.frame.image) is None:
+        return turn
+    small = cv2.resize(field.crop(image), _small_size(field), interpolation=cv2.INTER_NEAREST)
+    return turn._replace(frame=replace(turn.frame, image=small))
 
-    def __init__(self, look: Look, window_width: int, physics: Physics | None) -> None:
-        self._look, self._width = look, window_width
+
+class Illustrator:
+    """`follow` every turn in order; `draw` any that has a picture, once it is `cut_down`."""
+
+    def __init__(self, look: Look, physics: Physics | None) -> None:
+        self._look, self.field = look, look.field
         self._flight, self._frames = physics and FlightFilter(physics), FrameStack()
         self._stack: Image | None = None
         self._values: tuple[float, float] | None = None
-        self._paths: list[list[tuple[float, float]]] = []
+        self._paths: list[Points] = []
         self._flapped_s = -1.0
-
-    @classmethod
-    def of(cls, profile: Profile, physics: Physics) -> "Illustrator":
-        return cls(profile.look, profile.window.region_px.width, physics)
 
     def follow(self, turn: Turn) -> None:
         scene, decision = turn.scene, turn.decision
@@ -73,7 +71,7 @@ class Illustrator:
                 self._frames.clear()
             self._stack = self._frames.push(glance.frame)
 
-    def _path(self, flight: FlightFilter, scene: Scene, flap: bool) -> list[tuple[float, float]]:
+    def _path(self, flight: FlightFilter, scene: Scene, flap: bool) -> Points:
         """Against the pipes, from the moment when a press sent now would act."""
         physics = flight.physics
         lead, scroll = physics.delay_frames - 1, scene.scroll or physics.scroll_per_frame
@@ -89,12 +87,11 @@ class Illustrator:
         """A BGR picture of the turn last followed, with a panel at its right."""
         image = turn.frame.image
         assert image is not None
-        scale = image.shape[1] / self._width
-        picture = annotate(image, turn.scene, self._look, scale)
+        picture = annotate(image, turn.scene, self._look, self.field)
         for path, colour in zip(self._paths, (GLIDE_COLOUR, FLAP_COLOUR), strict=False):
-            trace(picture, scale * np.array(path), colour)
+            trace(picture, path, self.field, colour)
         height, width, _ = picture.shape
-        canvas = np.full((*drawn_size(width, height)[::-1], 3), PANEL_COLOUR, np.uint8)
+        canvas = np.full((*drawn_size(self.field)[::-1], 3), PANEL_COLOUR, np.uint8)
         canvas[:height, :width] = picture
         self._fill(canvas[MARGIN:, width + MARGIN :], turn, note)
         return canvas

@@ -11,7 +11,7 @@ import cv2
 import psutil
 
 from bot.children import LOWEST_PRIORITY, running
-from bot.insight.illustrator import Illustrator, shrunk
+from bot.insight.illustrator import Illustrator, cut_down
 from bot.outcome import Turn, Watcher
 from bot.terminal import say
 from viewer import HEADER
@@ -65,27 +65,39 @@ class Preview:
                 return
             self._due_s = max(self._due_s, now_s - 0.5 / FPS) + 1 / FPS
             if turn.frame.image is not None:
-                self._picture = illustrator.draw(shrunk(turn))
+                self._picture = illustrator.draw(cut_down(turn, illustrator.field))
             # A game that has been moved under it shows no picture until it gives way.
             if self._picture is not None:
                 around = surroundings() if surroundings else None
-                self._sending = self._sender.submit(self._send, self._picture, around)
+                self._sending = self._sender.submit(
+                    self._send, self._picture, around, illustrator.field
+                )
 
         return watch
 
-    def _send(self, picture: Image, around: tuple[Rect, Rect] | None) -> None:
+    def hide(self) -> None:
+        """Until there is play again, lest it lie over a game that has changed its place."""
+        self._picture = None
+        self._sending = self._sender.submit(self._write, HEADER.pack(False, 0, 0, 0, 0))
+
+    def _send(self, picture: Image, around: tuple[Rect, Rect] | None, field: Rect) -> None:
         height, width, _ = picture.shape
-        place = (
-            place_beside(around[1], around[0], width, height)
-            if around
-            else Rect(0, 0, width, height)
-        )
+        place: Rect | None = Rect(0, 0, width, height)
+        if around:
+            screen, window = around
+            # A browser may fill the screen, with the game in a small part of it.
+            choices = window, field.moved(window.left, window.top)
+            places = (place_beside(area, screen, width, height) for area in choices)
+            place = next(filter(None, places), None)
         if not place and not self._cramped:
             say("There is no room for the preview beside the game. Make the game smaller.")
         self._cramped = not place
         pixels = cv2.resize(picture, place[2:], interpolation=cv2.INTER_AREA) if place else None
         header = HEADER.pack(bool(around), *(place or (0, 0, 0, 0)))
-        unsent = memoryview(header if pixels is None else header + pixels.tobytes())
+        self._write(header if pixels is None else header + pixels.tobytes())
+
+    def _write(self, message: bytes) -> None:
+        unsent = memoryview(message)
         assert self._viewer.stdin
         # The user may have closed it.
         with suppress(OSError):

@@ -20,10 +20,10 @@ class Screening:
     """Without a profile, it shows only what vision sees."""
 
     def __init__(
-        self, preview: Preview, look: Look, width: int, profile: Profile | None, agent: Agent | None
+        self, preview: Preview, look: Look, profile: Profile | None, agent: Agent | None
     ) -> None:
         self._profile, self._agent = profile, agent
-        illustrator = Illustrator(look, width, profile.physics if profile else None)
+        illustrator = Illustrator(look, profile.physics if profile else None)
         self._watch = preview.watcher(illustrator, None)
         self._recorded_s: float | None = None
         self._due_s = 0.0

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from statistics import median
 
 from rich.live import Live
@@ -36,7 +37,9 @@ class Status:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._live.stop()
+        # A terminal that has been closed must not keep the run from being saved.
+        with suppress(OSError):
+            self._live.stop()
 
     def __call__(self, turn: Turn) -> None:
         now_s = turn.frame.time_s

@@ -26,6 +26,7 @@ from bot.runs import Run, runs_of
 from bot.settings import DqnSettings
 from calibration.store import PICTURE_NAME, ProfileFolder
 from vision.errors import UserError
+from vision.picture import Rect
 from vision.stored import replacing
 
 CLIPS_SHOWN, CLIP_HEIGHT, CLIP_QUALITY, LONGEST_CLIP_S = 6, 400, 60, 10
@@ -96,7 +97,7 @@ def _page(folder: ProfileFolder, runs: list[Run]) -> str:
         totals=totals,
         measurements=terminal.measurements(profile),
         calibration=[
-            *_calibration_picture(folder),
+            *_calibration_picture(folder, profile.layout.field_px),
             *_drawn(
                 (
                     "A flap, fitted to what was seen",
@@ -154,9 +155,16 @@ def _drawn(*figures: tuple[str, Figure | None]) -> list[Picture]:
     return pictures
 
 
-def _calibration_picture(folder: ProfileFolder) -> Iterator[Picture]:
+def _calibration_picture(folder: ProfileFolder, field: Rect) -> Iterator[Picture]:
+    """Cut to the field, since a report is for passing on, and a browser's tabs are not."""
     if (path := folder.path / PICTURE_NAME).exists():
-        yield Picture("The field, the bird and the gaps", _embedded("png", path.read_bytes()))
+        box, file = (field.left, field.top, field.right, field.bottom), io.BytesIO()
+        try:
+            with Image.open(path, formats=["png"]) as whole:
+                whole.crop(box).save(file, "png")
+        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+            raise UserError(f"{path} is damaged. Remove it, or calibrate again.") from error
+        yield Picture("The field, the bird and the gaps", _embedded("png", file.getvalue()))
 
 
 def _animated(clip: Path) -> str | None:
