@@ -40,8 +40,8 @@ def main(
     keep: clones.Keep = None,
 ) -> None:
     """Reaction time, endurance and time to mastery. Quick runs are too short for some targets."""
-    heat_s, keep = 60 if full else 10, keep and keep.resolve()
-    lives_s = 60 * (minutes or (63 if full else 0.5))
+    heat_s, keep = 40 if full else 10, keep and keep.resolve()
+    lives_s = 60 * (minutes or (67 if full else 0.5))
     record_s = 1.02 * stamina.RECORD_LIFE * stamina.FRAMES_A_PIPE / fps
     fastest_s = record_s if full and not minutes else lives_s
 
