@@ -13,7 +13,7 @@ from calibration.inputs import Step
 from calibration.rig import Stopped
 from vision.camera import Frame
 from vision.errors import UserError
-from vision.scene import Phase, Scene
+from vision.scene import Scene
 from vision.tally import Tally
 
 
@@ -46,7 +46,6 @@ class Outcome:
     # Spent on calibrating again, and on practice after that.
     paused_s: float = 0.0
     tally: Tally = field(default_factory=Tally)
-    # Seen while a life was in progress.
     frames: int = 0
     reactions_s: "array[float]" = field(default_factory=lambda: array("f"))
     # What cut play short, if anything did. The scores up to there still stand.
@@ -60,7 +59,7 @@ class Outcome:
     def add(self, turn: Turn) -> None:
         self.tally.add(turn.scene)
         self.ended_s = turn.frame.time_s
-        self.frames += turn.frame.is_new and turn.scene.phase is Phase.PLAYING
+        self.frames += turn.frame.is_new
         if turn.decision.made:
             self.reactions_s.append(turn.reaction_s)
 

@@ -17,15 +17,19 @@ from hypothesis import strategies as st
 from benchmarks.arena import ROOT, managed_display
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
+from bot.agent import Decision, Glance
 from bot.insight.chronicle import Chronicle
-from bot.insight.illustrator import Illustrator
+from bot.insight.illustrator import Illustrator, cut_down
 from bot.insight.preview import place_beside
 from bot.insight.status import Status
+from bot.outcome import Turn
 from bot.q.model import Model
 from bundled_game.rules import Rules
+from vision.camera import Frame
 from vision.capture import Capture
 from vision.desktop.x11 import X11Desktop
 from vision.picture import Rect
+from vision.scene import Phase, Scene
 
 TITLE = "What the bot sees"
 corners, sides = st.integers(-2000, 2000), st.integers(64, 2000)
@@ -72,6 +76,19 @@ def test_the_drawn_flights_are_those_that_follow(profile):
             flapped = turn.pressed_s is not None
             errors[flapped].append(paths[flapped][5][1] - turns[index + 5][0].scene.bird.y)
     assert all(len(own) > 5 and np.abs(own).max() < 3 for own in errors.values())
+
+
+def test_the_stack_is_drawn_oldest_first(profile):
+    illustrator, image = (
+        Illustrator(profile.look, profile.physics),
+        np.zeros((512, 288, 4), np.uint8),
+    )
+    for tick, shade in enumerate((50, 100, 150, 200, 250)):
+        glance = Glance(np.full((84, 84), shade, np.uint8), np.zeros(24), first=not tick)
+        scene = Scene(tick / 30, tick, Phase.PLAYING, None, (), 0)
+        illustrator.follow(turn := Turn(Frame(0, image), scene, None, Decision(glance=glance)))
+    picture = illustrator.draw(cut_down(turn, illustrator.field))
+    assert picture[190:300:88, 340:450:88, 0].tolist() == [[100, 150], [200, 250]]
 
 
 def preview_on(desktop, limit_s=20):

@@ -33,7 +33,7 @@ class Heat:
     report: dict[str, Any]
     lives: list[Life]
     fps: float
-    # While the bird was alive.
+    # A still death screen counts too, though its frames cannot be told apart.
     frames_shown: int
     # From each frame's being handed to the display until a key reached the game.
     to_key_ms: list[float]
@@ -144,7 +144,7 @@ def run_heat(
         report,
         lives_between(truths, first_s, last_s),
         1 / float(np.median(np.diff(shown_s))),
-        sum(truth.alive and first_s <= truth.time_s <= last_s for truth in truths),
+        sum(first_s <= truth.time_s <= last_s for truth in truths),
         [1000 * wait_s for i, wait_s in waits if truths[i - 1].alive],
         _late_share(truths, next_frames),
         keys_s[0] - started_s,

@@ -16,12 +16,8 @@ from vision.stack import DEPTH, SIDE, FrameStack
 LARGEST = 640, 512
 PANEL_WIDTH, PANEL_HEIGHT, MARGIN, LINE = 2 * SIDE + 20, 2 * SIDE + 170, 8, 20
 FORESIGHT_S = 0.6
-GLIDE_COLOUR, FLAP_COLOUR, TEXT_COLOUR, PANEL_COLOUR = (
-    (255, 200, 80),
-    (60, 160, 255),
-    (235,) * 3,
-    28,
-)
+GLIDE_COLOUR, FLAP_COLOUR = (255, 200, 80), (60, 160, 255)
+TEXT_COLOUR, PANEL_COLOUR = (235, 235, 235), 28
 
 
 def _small_size(field: Rect) -> tuple[int, int]:
