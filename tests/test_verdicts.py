@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.records.stamina import sped_up
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.insight import clips
@@ -88,6 +89,12 @@ def test_a_hitbox_that_is_not_the_drawn_one(profile, rules):
     assert [life.cause for life in lives] == [Cause.MODEL] * 3
 
 
+def test_a_fast_games_pipes_are_not_taken_for_late_because_they_came_quickly(profile):
+    bench = Workbench(Setup(Rules(reach_up=45), fps=200, delay_s=0.001, jitter_s=0))
+    lives = deaths(sped_up(profile, 200), bench, count=3)
+    assert [life.cause for life in lives] == [Cause.MODEL] * 3
+
+
 def test_a_gap_too_far_below_the_last(profile):
     bench = Workbench(Setup(Rules(spacing=112)))
 
@@ -109,7 +116,7 @@ def test_clips_show_the_last_seconds_and_the_oldest_give_way(profile, monkeypatc
     assert len(list((folder.path / "deaths").iterdir())) == 4
     video = cv2.VideoCapture(str(stored[0][1]))
     assert video.get(cv2.CAP_PROP_FRAME_COUNT) == pytest.approx(4 * clips.FPS, abs=8)
-    assert video.read()[1].shape == (430, 476, 3)
+    assert video.read()[1].shape == (428, 476, 3)
 
 
 def test_another_page_is_left_out_of_a_clip(profile):

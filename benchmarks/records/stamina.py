@@ -27,6 +27,7 @@ from bot.insight.chronicle import Chronicle
 from bot.insight.coroner import Coroner
 from bot.q.model import Model
 from bundled_game.rules import Rules
+from calibration.profile import Profile
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
 
 LONG_LIFE, RECORD_LIFE = 3000, 28_884
@@ -59,9 +60,8 @@ def long_lives(duration_s: float, sourabhv: Path | None, keep: Path | None) -> I
         yield from pool.map(row, games)
 
 
-def fastest_life(duration_s: float, fps: int, keep: Path | None) -> Iterator[Row]:
-    """The game is the classic one sped up, so its profile is too."""
-    stock = profile_at()
+def sped_up(stock: Profile, fps: int) -> Profile:
+    """The bundled game's speeds are per frame, so at another rate only its times change."""
     faster = fps * stock.physics.frame_s
     times = {
         "frame_s": 1 / fps,
@@ -70,7 +70,11 @@ def fastest_life(duration_s: float, fps: int, keep: Path | None) -> Iterator[Row
     }
     controls = stock.controls.model_copy(update={"hold_s": stock.controls.hold_s / faster})
     physics = stock.physics.model_copy(update=times)
-    fast = stock.model_copy(update={"physics": physics, "controls": controls})
+    return stock.model_copy(update={"physics": physics, "controls": controls})
+
+
+def fastest_life(duration_s: float, fps: int, keep: Path | None) -> Iterator[Row]:
+    fast = sped_up(profile_at(), fps)
     heat = run_heat(bundled(fps=fps), fast, duration_s, keep=keep and keep / "fastest")
     yield _life_row(f"bundled at {heat.fps:.0f} fps", heat, RECORD_LIFE)
 

@@ -13,8 +13,9 @@ from calibration.flap_fit import LONGEST_DELAY_S
 from calibration.profile import Layout, Physics, opening_climb
 from vision.scene import Ending, Gap
 
-# Whatever went wrong longer before the contact than this left time to recover.
-BLAME_S = 1.0
+# Whatever went wrong longer before the contact than this left time to recover. In a fast
+# game, so does a run of this many whole flaps.
+BLAME_S, BLAME_FLAPS = 1.0, 2
 # In frames: the longest wait for a picture, and the most sightings of the bird that may be missed.
 STALL_FRAMES, BLIND_FRAMES = 2.5, 2
 # A lip or a bird that is seen to jump by this share of the gap was misread.
@@ -59,7 +60,8 @@ class _Case:
         self, lived: list[Moment], ending: Ending, physics: Physics, layout: Layout
     ) -> None:
         self._lived, self._physics, self._layout = lived, physics, layout
-        self._since = min(ending.earliest_tick, lived[-1].scene.tick) - BLAME_S / physics.frame_s
+        blamed = min(BLAME_S / physics.frame_s, BLAME_FLAPS * physics.flight_frames)
+        self._since = min(ending.earliest_tick, lived[-1].scene.tick) - blamed
         first = sum(moment.scene.tick < self._since for moment in lived)
         self._scenes = [moment.scene for moment in lived[max(0, first - 1) :]]
         self._ys = {m.scene.tick: m.scene.bird.y for m in lived if m.scene.bird}
