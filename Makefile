@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # pip's arguments for the torch that the tests use. Add an --index-url to choose its build.
-TORCH ?= torch==2.13.0
+TORCH ?= torch
 
 .PHONY: demo test install
 

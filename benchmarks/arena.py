@@ -30,7 +30,7 @@ class Arena:
     folder: Path
     environment: dict[str, str]
     desktop: Desktop
-    game: "subprocess.Popen[bytes]"
+    game: subprocess.Popen[bytes]
     window: Window
 
     def store(self, profile: Profile) -> None:
@@ -39,7 +39,7 @@ class Arena:
         own = profile.model_copy(update={"window": profile.window.model_copy(update=names)})
         write_profile(own, self.folder / "home" / "profiles" / "game" / PROFILE_NAME)
 
-    def start(self, *arguments: str, messages: Any = subprocess.PIPE) -> "subprocess.Popen[str]":
+    def start(self, *arguments: str, messages: Any = subprocess.PIPE) -> subprocess.Popen[str]:
         return subprocess.Popen(
             [sys.executable, "-m", "bot", *arguments],
             env=self.environment,
@@ -72,7 +72,7 @@ class Arena:
         return [Truth(*json.loads(line)) for line in lines]
 
 
-def wait_for_line(bot: "subprocess.Popen[str]", *openings: str) -> None:
+def wait_for_line(bot: subprocess.Popen[str], *openings: str) -> None:
     said = []
     for line in bot.stderr or ():
         if line.startswith(openings):
@@ -81,7 +81,7 @@ def wait_for_line(bot: "subprocess.Popen[str]", *openings: str) -> None:
     raise AssertionError("".join(said))
 
 
-def _window_of(desktop: Desktop, process: "subprocess.Popen[bytes]") -> Window:
+def _window_of(desktop: Desktop, process: subprocess.Popen[bytes]) -> Window:
     # SDL may replace its first window with another, so wait for one that lasts.
     before: list[Window] = []
     while not before or before != [w for w in desktop.windows() if w.pid == process.pid]:

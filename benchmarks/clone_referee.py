@@ -21,6 +21,8 @@ from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any
 
+lazy import pygame
+
 # Whether the bird is alive, the score, and "crash", "misclick" or nothing.
 Log = Callable[[bool, int, str], None]
 
@@ -58,8 +60,6 @@ QUIET_BROWSER = (
 
 
 def referee_python(clone: SimpleNamespace, folder: Path, log: Log) -> None:
-    import pygame
-
     state = compile(f"(bool({clone.alive}), int({clone.score}), {clone.misclicks})", "", "eval")
     flip, told = pygame.display.flip, (False, 0, 0)
 
@@ -70,7 +70,7 @@ def referee_python(clone: SimpleNamespace, folder: Path, log: Log) -> None:
         names: dict[str, Any] = {"where": sys._getframe(1).f_code.co_name, "score": 0}
         callers: list[dict[str, Any]] = []
         while frame and len(callers) < 2:
-            callers, frame = [frame.f_locals, *callers], frame.f_back
+            callers, frame = [dict(frame.f_locals), *callers], frame.f_back
         for variables in callers:
             names |= variables
         now = eval(state, names)

@@ -13,6 +13,7 @@ from itertools import pairwise
 import cv2
 import mss
 import numpy as np
+lazy from pynput.keyboard import Controller, Key
 
 from vision.picture import Image, Rect
 
@@ -44,8 +45,6 @@ def wants_flap(image: Image) -> bool:
 
 
 def main(area: Rect, duration_s: float) -> None:
-    from pynput.keyboard import Controller, Key
-
     cv2.setNumThreads(1)
     keyboard, reactions_s, pressed_s, held = Controller(), [], 0.0, False
     print("Playing", file=sys.stderr, flush=True)

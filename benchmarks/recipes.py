@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -29,7 +29,6 @@ from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
 
 app = typer.Typer(help=__doc__, add_completion=False)
 Jobs = Annotated[int, typer.Option(help="Runs at once. Each uses one core.")]
-Item = TypeVar("Item")
 
 DQN, SCRATCH, CLASSIC = ("--agent", "dqn"), ("--from-scratch",), ("--recipe", "classic")
 OPTIONS = {
@@ -60,7 +59,9 @@ def _trained(name: str, *limits: object) -> tuple[Run | None, str]:
         return run, evaluated(home, name, SEEDS, CAP)
 
 
-def _tabulate(heading: str, items: Iterable[Item], jobs: int, row: Callable[[Item], str]) -> None:
+def _tabulate[Item](
+    heading: str, items: Iterable[Item], jobs: int, row: Callable[[Item], str]
+) -> None:
     _profile()
     print_heading(f"{heading} | Updates | {EVALUATED}")
     with ThreadPoolExecutor(jobs) as pool:

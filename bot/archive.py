@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from vision.errors import UserError
-from vision.stored import Stored, read_versioned, replacing
+from vision.stored import read_versioned, replacing
 
 ADVICE = "Move it away, and the agent will start afresh"
 # Unpacked. It is twice the largest table.
@@ -24,7 +24,9 @@ def write_archive(path: Path, memory: BaseModel, arrays: Mapping[str, Any]) -> N
         np.savez(file, memory=np.frombuffer(memory.model_dump_json().encode(), np.uint8), **arrays)
 
 
-def read_archive(path: Path, kind: type[Stored], names: Iterable[str]) -> tuple[Stored, Arrays]:
+def read_archive[Stored: BaseModel](
+    path: Path, kind: type[Stored], names: Iterable[str]
+) -> tuple[Stored, Arrays]:
     with path.open("rb") as file:
         try:
             with ZipFile(file) as packed, NpzFile(file, allow_pickle=False) as archive:

@@ -48,7 +48,7 @@ class Game:
     def identity(self) -> WindowIdentity:
         return identity_of(self.target)
 
-    def fitted_to(self, profile: Profile) -> "Game | None":
+    def fitted_to(self, profile: Profile) -> Game | None:
         """Cut to the profile's region, unless that was measured at another size."""
         if profile.window.size_px != self.target.size:
             return None

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
+# pynput connects to the display as it is imported.
+lazy from pynput import keyboard, mouse
+
 from bot.courtesy import Courtesy
 from calibration.inputs import Control
 from vision.desktop import Desktop
@@ -16,9 +19,6 @@ STOP_KEY = "F8"
 
 
 def key_codes() -> dict[Control, Any]:
-    # pynput connects to the display as it is imported.
-    from pynput import keyboard
-
     def letter(key: str) -> Any:
         # A plain character would go by XSendEvent on X11, which toolkits may ignore.
         if sys.platform == "linux":
@@ -33,8 +33,6 @@ class LiveButtons:
     def __init__(
         self, desktop: Desktop, screen: LiveScreen, on_stop_key: Callable[[], None]
     ) -> None:
-        from pynput import keyboard, mouse
-
         self._desktop, self._screen, self._courtesy = desktop, screen, Courtesy()
         self._keyboard, self._mouse = keyboard.Controller(), mouse.Controller()
         desktop.adopt_controller(self._keyboard)

@@ -37,7 +37,7 @@ if sys.platform == "win32":
             return leader in (pid, psutil.Process(pid).ppid())
         return False
 
-    def _end(process: "subprocess.Popen[bytes]") -> None:
+    def _end(process: subprocess.Popen[bytes]) -> None:
         for pid in [pid for pid in psutil.pids() if is_under(pid, process.pid)]:
             with suppress(psutil.Error):
                 for member in [*psutil.Process(pid).children(recursive=True), psutil.Process(pid)]:
@@ -53,7 +53,7 @@ else:
             return os.getsid(pid) == leader
         return False
 
-    def _end(process: "subprocess.Popen[bytes]") -> None:
+    def _end(process: subprocess.Popen[bytes]) -> None:
         # macOS refuses to signal a group in which all have exited.
         gone = ProcessLookupError, PermissionError
         try:
@@ -66,7 +66,7 @@ else:
 
 
 @contextmanager
-def running(command: Sequence[str] | str, **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+def running(command: Sequence[str] | str, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     with subprocess.Popen(command, **APART, **options) as process:
         try:
             yield process

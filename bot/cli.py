@@ -1,19 +1,27 @@
-"""The command line. Each command imports its own code, so that `--help` is quick anywhere."""
+"""The command line. Its imports are lazy, so that `--help` is quick anywhere."""
 
 import os
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
 from bot import profile_cli
 from vision.errors import UserError
-
-if TYPE_CHECKING:
-    from bot.options import Where
-    from bot.plan import Plan
+lazy from bot import evaluation, live_commands, practice
+lazy from bot.demo import demo as run_demo
+lazy from bot.doctor import doctor as run_doctor
+lazy from bot.insight.preview import previewing
+lazy from bot.options import RunOptions, Where
+lazy from bot.plan import Plan
+lazy from bot.replay import replay as run_replay
+lazy from bot.report import page
+lazy from calibration.overrides import Overrides
+lazy from vision.picture import Rect
 
 app = typer.Typer(
     help="Plays a Flappy Bird window as a person does: it watches, presses and learns.",
@@ -40,6 +48,8 @@ class Loss(StrEnum):
     L2 = "l2"
 
 
+# Left to itself, the help would show "<bool>" as if a flag took a value.
+Flag = partial(typer.Option, metavar="")
 WINDOW = typer.Option("--window", metavar="TITLE", help="Part of the window's title, in any case.")
 DURATION = typer.Option(
     "--duration", min=0.1, metavar="SECONDS", help="Stop after this long, not counting calibration."
@@ -53,19 +63,17 @@ ProfileName = Annotated[
         autocompletion=profile_cli.stored_names,
     ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
-Show = Annotated[
-    bool, typer.Option("--show", help="Open a window that shows what it sees and plans.")
-]
+Json = Annotated[bool, Flag("--json", help="Print the result as one JSON object.")]
+Show = Annotated[bool, Flag("--show", help="Open a window that shows what it sees and plans.")]
 Launch = Annotated[
     str | None,
     typer.Option(metavar="COMMAND", help="Start the game with this, and again when it exits."),
 ]
 Private = Annotated[
-    bool, typer.Option("--private", help="With --launch: on an invisible display of its own.")
+    bool, Flag("--private", help="With --launch: on an invisible display of its own.")
 ]
 Nested = Annotated[
-    bool, typer.Option("--nested", help="Like --private, but the display shows in a window.")
+    bool, Flag("--nested", help="Like --private, but the display shows in a window.")
 ]
 Flap = Annotated[str | None, typer.Option(metavar="INPUT", help="What flaps: a key, or click.")]
 Restart = Annotated[
@@ -78,9 +86,7 @@ Settings = Annotated[
 ]
 AgentOption = Annotated[AgentName, typer.Option(help="What decides.")]
 RecipeOption = Annotated[Recipe, typer.Option(help="The agent's settings.")]
-Scratch = Annotated[
-    bool, typer.Option("--from-scratch", help="With no teacher and no solved table.")
-]
+Scratch = Annotated[bool, Flag("--from-scratch", help="With no teacher and no solved table.")]
 LossOption = Annotated[Loss | None, typer.Option(help="The DQN's loss: absolute or squared.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Fixes all chance.")]
 SettingsFile = Annotated[
@@ -99,24 +105,19 @@ def _plan(
     seed: int,
     file: Path | None,
     train: bool,
-) -> "Plan":
+) -> Plan:
     classic = recipe is Recipe.CLASSIC
     if agent in (AgentName.RULE, AgentName.RANDOM) and (train or classic or scratch):
         raise typer.BadParameter(f"{agent} learns nothing; choose q or dqn", param_hint="--agent")
     if loss and agent is not AgentName.DQN:
         raise typer.BadParameter("give it with --agent dqn", param_hint="--loss")
 
-    from bot.plan import Plan
-
     return Plan.chosen(agent.value, classic, scratch, loss, seed, file)
 
 
 def _where(
     window: str | None, region: str | None, launch: str | None, private: bool, nested: bool
-) -> "Where":
-    from bot.options import Where
-    from vision.picture import Rect
-
+) -> Where:
     if region is not None and (window is not None or launch is not None):
         raise typer.BadParameter("give it without --window or --launch", param_hint="--region")
     if launch is not None and not launch.strip():
@@ -125,7 +126,7 @@ def _where(
         raise typer.BadParameter("a display of its own starts empty, so add --launch COMMAND")
     try:
         area = None if region is None else Rect(*map(int, region.split(",")))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise typer.BadParameter(
             "give four whole numbers, such as 100,50,288,512", param_hint="--region"
         ) from None
@@ -139,9 +140,7 @@ def _require_watchable(watch: bool, private: bool, nested: bool) -> None:
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"flappybot {version('flappybot')}")
+        print(f"flappybot {metadata.version('flappybot')}")
         raise typer.Exit
 
 
@@ -149,9 +148,7 @@ def _print_version(asked: bool) -> None:
 def _options(
     version: Annotated[
         bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
+        Flag("--version", callback=_print_version, is_eager=True, help="Print the version."),
     ] = False,
 ) -> None:
     pass
@@ -160,9 +157,7 @@ def _options(
 @app.command()
 def demo(duration: Annotated[float, DURATION] = 100, show: Show = False) -> None:
     """Open the bundled game, calibrate, train and play for about two minutes."""
-    from bot import demo
-
-    demo.demo(duration, show)
+    run_demo(duration, show)
 
 
 @app.command(
@@ -185,7 +180,7 @@ def calibrate(
     nested: Nested = False,
     profile: ProfileName = None,
     watch: Annotated[
-        bool, typer.Option("--watch", help="First learn the controls from your own play.")
+        bool, Flag("--watch", help="First learn the controls from your own play.")
     ] = False,
     flap: Flap = None,
     restart: Restart = None,
@@ -194,9 +189,6 @@ def calibrate(
     """Measure a game by playing it, and save its profile."""
     _require_watchable(watch, private, nested)
     where = _where(window, region, launch, private, nested)
-
-    from bot import live_commands
-    from calibration.overrides import Overrides
 
     live_commands.calibrate(where, profile, Overrides.parse(flap, restart, settings or []), watch)
 
@@ -208,7 +200,7 @@ def run(
     private: Private = False,
     nested: Nested = False,
     profile: ProfileName = None,
-    train: Annotated[bool, typer.Option("--train", help="Learn from play, and save it.")] = False,
+    train: Annotated[bool, Flag("--train", help="Learn from play, and save it.")] = False,
     agent: AgentOption = AgentName.Q,
     recipe: RecipeOption = Recipe.DEFAULT,
     scratch: Scratch = False,
@@ -225,7 +217,7 @@ def run(
     as_json: Json = False,
     show: Show = False,
     watch: Annotated[
-        bool, typer.Option("--watch", help="Press nothing, and keep the score of your own play.")
+        bool, Flag("--watch", help="Press nothing, and keep the score of your own play.")
     ] = False,
     flap: Flap = None,
     restart: Restart = None,
@@ -237,11 +229,6 @@ def run(
     _require_watchable(watch, private, nested)
     where = _where(window, None, launch, private, nested)
     plan = _plan(agent, recipe, scratch, loss, seed, settings_file, train)
-
-    from bot import live_commands
-    from bot.insight.preview import previewing
-    from bot.options import RunOptions
-    from calibration.overrides import Overrides
 
     overrides = Overrides.parse(flap, restart, settings or [])
     with previewing(show) as preview:
@@ -265,14 +252,12 @@ def train(
     loss: LossOption = None,
     settings_file: SettingsFile = None,
     fresh: Annotated[
-        bool, typer.Option("--fresh", help="Put the stored model aside, and start again.")
+        bool, Flag("--fresh", help="Put the stored model aside, and start again.")
     ] = False,
     as_json: Json = False,
 ) -> None:
     """Practise in the simulator of a calibrated game. Needs no display."""
     plan = _plan(agent, recipe, scratch, loss, seed, settings_file, train=True)
-
-    from bot import practice
 
     practice.train(profile, plan, duration, updates, fresh, as_json)
 
@@ -294,8 +279,6 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Compare agents in the simulator of a calibrated game. Needs no display."""
-    from bot import evaluation
-
     evaluation.evaluate(profile, agents or [], range(seed, seed + seeds), cap, as_json)
 
 
@@ -306,8 +289,6 @@ def record(
     duration: Annotated[float | None, DURATION] = None,
 ) -> None:
     """Record a game without pressing anything."""
-    from bot import live_commands
-
     live_commands.record(window, path, duration)
 
 
@@ -323,9 +304,7 @@ def replay(
     agent: Annotated[AgentName, typer.Option(help="Whose values --show draws.")] = AgentName.Q,
 ) -> None:
     """Count the pipes and deaths in a recording or a video. Needs no display."""
-    from bot import replay
-
-    replay.replay(path, profile, video, as_json, agent.value if show else None)
+    run_replay(path, profile, video, as_json, agent.value if show else None)
 
 
 @app.command()
@@ -339,17 +318,13 @@ def report(
     ] = None,
 ) -> None:
     """Write one HTML page of a profile's calibration, scores, models and deaths."""
-    from bot.report import page
-
     page.report(profile, output, csv)
 
 
 @app.command()
 def doctor(window: Annotated[str | None, WINDOW] = None) -> None:
     """Check the display, capture, input and more. With --window, check that game's picture."""
-    from bot import doctor
-
-    doctor.doctor(window)
+    run_doctor(window)
 
 
 def main() -> None:

@@ -9,6 +9,8 @@ from contextlib import ExitStack, closing
 from functools import cache
 
 import numpy as np
+lazy import torch
+lazy from pynput import mouse
 
 from bot import terminal
 from bot.plan import Plan
@@ -82,8 +84,6 @@ def _capture(desktop: Desktop, title: str | None) -> str:
 
 def _input(desktop: Desktop) -> str:
     """Moves the pointer a little and back, which presses nothing anywhere."""
-    from pynput import mouse
-
     controller, (x, y) = mouse.Controller(), desktop.hands().pointer
     # One way or the other is free, even in a corner.
     for nudge in (NUDGE_PX, -NUDGE_PX):
@@ -123,6 +123,4 @@ def _storage() -> str:
 
 def _torch() -> str:
     require_libraries(Plan("dqn"))
-    import torch
-
     return f"{torch.__version__}, on the {'GPU' if torch.cuda.is_available() else 'CPU'}"

@@ -34,7 +34,7 @@ class Row:
     interval: tuple[float, float | None]
 
     @classmethod
-    def of(cls, agent: str, where: str, scores: list[int], deaths: int) -> "Row":
+    def of(cls, agent: str, where: str, scores: list[int], deaths: int) -> Row:
         pipes, (fewest, most) = sum(scores), poisson_interval(deaths)
         return cls(
             agent,

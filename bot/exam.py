@@ -25,7 +25,7 @@ class Grade(BaseModel):
     def merit(self) -> float:
         return self.pipes / (self.deaths + self.scares + 0.01)
 
-    def equals_or_beats(self, other: "Grade") -> bool:
+    def equals_or_beats(self, other: Grade) -> bool:
         """An exam is too short to rank players that it never sees die, so those may be equal."""
         flawless = self.pipes > 0 and not self.deaths
         return self.merit > other.merit * (EQUAL_MERIT if flawless else 1)

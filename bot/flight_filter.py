@@ -29,7 +29,7 @@ class Guess(NamedTuple):
     # Presses sent up to this tick have shown, or were lost.
     settled_tick: int
 
-    def surprised(self, more: float, lower_by: float = 0) -> "Guess":
+    def surprised(self, more: float, lower_by: float = 0) -> Guess:
         surprise, flap_tick, flap_y, settled_tick = self
         return Guess(surprise + more, flap_tick, flap_y + lower_by, settled_tick)
 

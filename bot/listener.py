@@ -4,6 +4,8 @@ import time
 from collections import deque
 from typing import Any
 
+lazy from pynput import keyboard, mouse
+
 from bot.buttons import key_codes
 from calibration.inputs import Control
 from calibration.lesson import Noted
@@ -13,8 +15,6 @@ from vision.live_screen import LiveScreen
 
 class Listener:
     def __init__(self, desktop: Desktop, screen: LiveScreen) -> None:
-        from pynput import keyboard, mouse
-
         self._desktop, self._screen = desktop, screen
         self._heard: deque[Noted] = deque()
         self._had_focus = False

@@ -47,7 +47,7 @@ class Outcome:
     paused_s: float = 0.0
     tally: Tally = field(default_factory=Tally)
     frames: int = 0
-    reactions_s: "array[float]" = field(default_factory=lambda: array("f"))
+    reactions_s: array[float] = field(default_factory=lambda: array("f"))
     # What cut play short, if anything did. The scores up to there still stand.
     failure: UserError | None = None
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,9 +10,6 @@ from bot import settings
 from bot.settings import DqnSettings, Settings, TabularSettings
 from vision.errors import UserError
 from vision.stored import faults_of, read_toml
-
-Kind = TypeVar("Kind", bound=Settings)
-Learned = TypeVar("Learned", TabularSettings, DqnSettings)
 
 _RECIPES: dict[str, Settings] = {
     "q": settings.SolvedSettings(),
@@ -49,7 +46,7 @@ class Plan:
         loss: str | None,
         seed: int,
         file: Path | None,
-    ) -> "Plan":
+    ) -> Plan:
         name = f"{agent}-classic" if classic else f"{agent}-scratch" if scratch else agent
         name = f"{name}-{loss}" if f"{name}-{loss}" in RECIPES else name
         plan = cls(name, seed, read_toml(file, "Correct it") if file else {})
@@ -66,14 +63,16 @@ class Plan:
     def recipe(self) -> Settings:
         return RECIPES[self.name]
 
-    def applied_to(self, base: Kind) -> Kind:
+    def applied_to[Kind: Settings](self, base: Kind) -> Kind:
         try:
             return type(base).model_validate(dict(base) | self.changes)  # type: ignore[return-value]
         except ValidationError as error:
             faults = faults_of(error)
             raise UserError(f"The settings cannot be used ({faults}). Correct them.") from None
 
-    def resumed_from(self, stored: Learned, path: Path) -> Learned:
+    def resumed_from[Learned: (TabularSettings, DqnSettings)](
+        self, stored: Learned, path: Path
+    ) -> Learned:
         """A model keeps the settings that it was trained with, but for those given now."""
         new = self.applied_to(stored)
         for name in stored.FIXED:

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
+lazy from bot import parcel, profiles
+lazy from calibration.store import ProfileFolder
+
 app = typer.Typer(help="List, show, rename, remove, export and import profiles.")
 
 
 def stored_names(incomplete: str) -> list[str]:
-    from calibration.store import ProfileFolder
-
     return [folder.name for folder in ProfileFolder.all() if folder.name.startswith(incomplete)]
 
 
@@ -26,34 +27,27 @@ def _list_by_default(context: typer.Context) -> None:
 @app.command("list")
 def list_() -> None:
     """Each profile with its game, models and best life."""
-    from bot import profiles
-
     profiles.print_all()
 
 
 @app.command()
 def show(name: Name) -> None:
     """What was measured and learned, and where it is kept."""
-    from bot import profiles
-
     profiles.print_one(name)
 
 
 @app.command()
 def rename(name: Name, new_name: str) -> None:
     """Give a profile a name that is free."""
-    from bot import profiles
-
     profiles.rename(name, new_name)
 
 
 @app.command()
 def remove(
-    name: Name, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False
+    name: Name,
+    yes: Annotated[bool, typer.Option("--yes", "-y", metavar="", help="Do not ask.")] = False,
 ) -> None:
     """Delete a profile with its models, runs and clips."""
-    from bot import profiles
-
     profiles.remove(name, lambda question: yes or typer.confirm(question, abort=True, err=True))
 
 
@@ -63,8 +57,6 @@ def export(
     file: Annotated[Path | None, typer.Argument(help="A new file. By default, NAME.zip.")] = None,
 ) -> None:
     """Pack a profile with its models, runs and clips into one file."""
-    from bot import parcel
-
     parcel.pack(name, file)
 
 
@@ -74,6 +66,4 @@ def import_(
     name: Annotated[str | None, typer.Argument(help="By default, the name that it had.")] = None,
 ) -> None:
     """Add a profile that was exported."""
-    from bot import parcel
-
     parcel.unpack(file, name)

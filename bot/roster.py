@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bot.agent import Agent
 from bot.baselines import RandomAgent, RuleAgent
@@ -25,21 +25,18 @@ from bot.tabular import LearnedTable, TabularAgent, TabularStudent
 from calibration.profile import Profile
 from calibration.store import ProfileFolder
 from vision.errors import UserError
-
-if TYPE_CHECKING:
-    from bot.dqn.checkpoint import Checkpoint
+lazy from bot.dqn.agent import DqnAgent
+lazy from bot.dqn.checkpoint import Checkpoint
+lazy from bot.dqn.student import DqnStudent
 
 
 def require_libraries(plan: Plan) -> None:
-    if isinstance(plan.recipe, DqnSettings):
-        try:
-            import torch  # noqa: F401
-        except ImportError as error:
-            raise UserError(
-                "The DQN needs torch. Install it with "
-                "`pip install torch --index-url https://download.pytorch.org/whl/cpu`, "
-                "or with `pip install torch` to use a GPU."
-            ) from error
+    if isinstance(plan.recipe, DqnSettings) and not find_spec("torch"):
+        raise UserError(
+            "The DQN needs torch. Install it with "
+            "`pip install torch --index-url https://download.pytorch.org/whl/cpu`, "
+            "or with `pip install torch` to use a GPU."
+        )
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,7 @@ class Entrant:
         settings = self.settings()
         return not isinstance(settings, DqnSettings) or settings.real_share == 1
 
-    def or_stored(self) -> "Entrant":
+    def or_stored(self) -> Entrant:
         """Plain `dqn`, while it has no network, means the last one trained by the same recipe."""
         if self.plan.name != "dqn" or self.path.exists():
             return self
@@ -99,8 +96,6 @@ class Entrant:
             case TabularSettings() as recipe:
                 return partial(TabularAgent, self._table(recipe), self.corrected())
             case DqnSettings() as recipe:
-                from bot.dqn.agent import DqnAgent
-
                 return partial(DqnAgent, self._checkpoint(recipe), profile, plan.seed, training)
             case RuleSettings() as recipe:
                 return partial(RuleAgent, self.corrected(), plan.applied_to(recipe))
@@ -116,8 +111,6 @@ class Entrant:
             case TabularSettings() as recipe:
                 return TabularStudent(self._table(recipe), self.path, self.corrected(), plan.seed)
             case DqnSettings() as recipe:
-                from bot.dqn.student import DqnStudent
-
                 checkpoint = self._checkpoint(recipe)
                 return DqnStudent(checkpoint, self.path, self.folder, profile, plan.seed)
         raise UserError(f"{plan.name} learns nothing. Train q or dqn.")
@@ -129,9 +122,7 @@ class Entrant:
         table.memory.settings = self.plan.resumed_from(table.memory.settings, self.path)
         return table
 
-    def _checkpoint(self, recipe: DqnSettings) -> "Checkpoint":
-        from bot.dqn.checkpoint import Checkpoint
-
+    def _checkpoint(self, recipe: DqnSettings) -> Checkpoint:
         if not self.path.exists():
             return Checkpoint.new(self.plan.applied_to(recipe), self.profile, self.plan.seed)
         checkpoint = Checkpoint.load(self.path, self.profile)

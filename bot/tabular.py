@@ -56,11 +56,11 @@ class LearnedTable:
     q: Values
 
     @classmethod
-    def empty(cls, settings: TabularSettings) -> "LearnedTable":
+    def empty(cls, settings: TabularSettings) -> LearnedTable:
         return cls(Memory(format=1, settings=settings), np.zeros(_shape(settings), np.float32))
 
     @classmethod
-    def load(cls, path: Path) -> "LearnedTable":
+    def load(cls, path: Path) -> LearnedTable:
         memory, arrays = read_archive(path, Memory, ["q"])
         if arrays["q"].shape != _shape(memory.settings):
             raise UserError(f"The table in {path} does not fit its own settings. {ADVICE}.")

@@ -49,7 +49,7 @@ class BackgroundTrainer:
         psutil.Process(self._process.pid).nice(LOWEST_PRIORITY)
         sender.close()
 
-    def __enter__(self) -> "BackgroundTrainer":
+    def __enter__(self) -> BackgroundTrainer:
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
@@ -88,8 +88,8 @@ class BackgroundTrainer:
 def _train(
     enrol: Callable[[], Student],
     buffers: list[Any],
-    moments: "multiprocessing.Queue[list[Moment] | None]",
-    news: "Connection[Any, Any]",
+    moments: multiprocessing.Queue[list[Moment] | None],
+    news: Connection[Any, Any],
 ) -> None:
     # Ctrl-C must leave it alive for the last save.
     ignore_stop_signals()
@@ -110,7 +110,7 @@ def _train(
                 batch = moments.get(timeout=0 if busy else 1)
             except queue.Empty:
                 busy = student.rehearse()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 break
             else:
                 if batch is None:

@@ -5,10 +5,14 @@ import sys
 from typing import Annotated
 
 import typer
+lazy import pygame
 
 from bundled_game.design import Design, Style
 from bundled_game.rules import Rules
 from bundled_game.themes import THEMES, ThemeName
+lazy from bundled_game import window
+lazy from bundled_game.cabinet import Cabinet
+lazy from bundled_game.chance import draw_design
 
 app = typer.Typer(add_completion=False)
 
@@ -37,12 +41,6 @@ def main(
     if sys.platform == "linux":
         # Left to choose with no display about, SDL would draw where nobody can see.
         os.environ.setdefault("SDL_VIDEODRIVER", "x11")
-    import pygame
-
-    from bundled_game import window
-    from bundled_game.cabinet import Cabinet
-    from bundled_game.chance import draw_design
-
     try:
         pygame.display.init()
     except pygame.error as error:

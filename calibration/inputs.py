@@ -21,7 +21,7 @@ class Control(StrEnum):
     S, T, U, V, W, X, Y, Z = "s", "t", "u", "v", "w", "x", "y", "z"
 
     @classmethod
-    def _missing_(cls, value: object) -> "Control | None":
+    def _missing_(cls, value: object) -> Control | None:
         """People write key names in any letter case."""
         return cls.__members__.get(str(value).upper())
 

@@ -19,7 +19,7 @@ class Overrides:
     values: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, flap: str | None, restart: str | None, settings: Sequence[str]) -> "Overrides":
+    def parse(cls, flap: str | None, restart: str | None, settings: Sequence[str]) -> Overrides:
         """Checks all that can be checked without a profile, so that a slip costs no calibration."""
         values: dict[str, Any] = dict(map(_setting, settings))
         if flap is not None:

@@ -50,7 +50,7 @@ class Rig:
         self._held: Control | None = None
         self._due_s = self._release_s = math.inf
 
-    def __enter__(self) -> "Rig":
+    def __enter__(self) -> Rig:
         return self
 
     def __exit__(self, *_: object) -> None:

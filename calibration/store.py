@@ -1,5 +1,6 @@
 """Where profiles are kept: a folder each, which also holds its picture and models."""
 
+import ntpath
 import os
 import shutil
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Literal
 
 import cv2
@@ -57,22 +58,22 @@ class ProfileFolder:
     path: Path
 
     @classmethod
-    def named(cls, name: str) -> "ProfileFolder":
+    def named(cls, name: str) -> ProfileFolder:
         slug = slugify(name, allow_unicode=True, max_length=60)
         if not slug:
             raise UserError(f"{name!r} cannot name a profile. Use some letters or digits.")
-        if sys.platform == "win32" and PureWindowsPath(slug).is_reserved():
+        if sys.platform == "win32" and ntpath.isreserved(slug):
             slug += "-game"
         return cls(home() / "profiles" / slug)
 
     @classmethod
-    def all(cls) -> list["ProfileFolder"]:
+    def all(cls) -> list[ProfileFolder]:
         """The most recently calibrated first."""
         files = (home() / "profiles").glob(f"*/{PROFILE_NAME}")
         return [cls(f.parent) for f in sorted(files, key=lambda f: f.stat().st_mtime, reverse=True)]
 
     @classmethod
-    def last_used(cls) -> "ProfileFolder | None":
+    def last_used(cls) -> ProfileFolder | None:
         path = home() / "last-used.json"
         if not path.exists():
             return None
@@ -80,7 +81,7 @@ class ProfileFolder:
         return folder if folder.exists else None
 
     @classmethod
-    def chosen(cls, name: str | None) -> "ProfileFolder":
+    def chosen(cls, name: str | None) -> ProfileFolder:
         """The one named, or else the last used or calibrated."""
         if name is not None:
             return cls.named(name)
@@ -89,7 +90,7 @@ class ProfileFolder:
         raise UserError("There is no profile yet. Open the game and run `flappybot calibrate`.")
 
     @classmethod
-    def for_window(cls, window: WindowIdentity) -> "ProfileFolder":
+    def for_window(cls, window: WindowIdentity) -> ProfileFolder:
         """The folder that holds this window's profile, or a free one named after its title."""
         last = cls.last_used()
         taken = set()

@@ -10,6 +10,8 @@ os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
 os.environ["SDL_WINDOW_NO_ACTIVATION_WHEN_SHOWN"] = os.environ["SDL_MAC_BACKGROUND_APP"] = "1"
 
 import pygame
+lazy from Xlib import Xatom, Xutil
+lazy from Xlib.display import Display
 
 from viewer import HEADER
 
@@ -19,7 +21,7 @@ TITLE = "What the bot sees"
 Message = tuple[tuple[int, int] | None, tuple[int, int], bytes]
 
 
-def read_into(messages: "queue.Queue[Message | None]") -> None:
+def read_into(messages: queue.Queue[Message | None]) -> None:
     with open(sys.stdin.fileno(), "rb", closefd=False) as source:
         while len(header := source.read(HEADER.size)) == HEADER.size:
             placed, left, top, width, height = HEADER.unpack(header)
@@ -41,9 +43,6 @@ def open_window(place: tuple[int, int] | None, size: tuple[int, int]) -> None:
 
 def map_unfocusable(window_id: int) -> None:
     """SDL would take the focus in showing it, and the window manager give it on a click."""
-    from Xlib import Xatom, Xutil
-    from Xlib.display import Display
-
     with closing(Display()) as display:
         window, atom = display.create_resource_object("window", window_id), display.get_atom
         window.set_wm_hints(flags=Xutil.InputHint, input=0)

@@ -151,7 +151,7 @@ def _label(face: Image) -> Image | None:
     ink = cv2.absdiff(face, np.full_like(face, np.median(face, axis=(0, 1))))[..., :3].max(axis=2)
     count, labels = cv2.connectedComponents((ink > max(40, ink.max() // 2)).view(np.uint8))
     rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1], [0]])
-    letters = ~np.isin(np.arange(count), rim)[labels]
+    letters = ~np.isin(np.arange(count), rim)[np.asarray(labels, int)]
     return _standardised(letters.view(np.uint8)) if letters.mean() > 0.015 else None
 
 
@@ -159,7 +159,7 @@ def _standardised(ink: Image) -> Image:
     """Unit length and zero mean, so that a dot product is a correlation; then the log aspect."""
     box = Rect(*cv2.boundingRect(ink))
     small = cv2.resize(box.crop(ink).astype(np.float32), LABEL, interpolation=cv2.INTER_AREA)
-    cells = cv2.GaussianBlur(small, (0, 0), 0.8).ravel()
+    cells: Image = cv2.GaussianBlur(small, (0, 0), 0.8).ravel()
     cells -= cells.mean()
     return np.append(cells / (np.linalg.norm(cells) + 1e-6), np.log(box.width / box.height))
 

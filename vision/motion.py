@@ -126,7 +126,7 @@ class FieldSurvey:
         busy = (self._changes >= 2).view(np.uint8)
         reach = np.ones((1, 1 + round(2 * look.bird_width / step)), np.uint8)
         _, parts = cv2.connectedComponents(cv2.dilate(cv2.dilate(busy, reach), reach.T))
-        column = parts[:, round((look.bird_x - bounds.left) / step)]
+        column: Image = parts[:, round((look.bird_x - bounds.left) / step)]
         own = np.bincount(column[column > 0], minlength=1).argmax()
         left, top, width, height = (step * n for n in cv2.boundingRect(busy * (parts == own)))
         return Rect(bounds.left + left, bounds.top + top, width, height).overlap(bounds)

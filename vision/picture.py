@@ -49,7 +49,7 @@ class Rect(NamedTuple):
     def contains(self, point: Point) -> bool:
         return self.left <= point[0] < self.right and self.top <= point[1] < self.bottom
 
-    def overlap(self, other: "Rect") -> "Rect":
+    def overlap(self, other: Rect) -> Rect:
         left, top = max(self.left, other.left), max(self.top, other.top)
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Rect(left, top, max(0, right - left), max(0, bottom - top))
@@ -58,16 +58,16 @@ class Rect(NamedTuple):
     def is_empty(self) -> bool:
         return self.width <= 0 or self.height <= 0
 
-    def holds(self, other: "Rect") -> bool:
+    def holds(self, other: Rect) -> bool:
         return self.overlap(other) == other
 
-    def moved(self, right: int, down: int) -> "Rect":
+    def moved(self, right: int, down: int) -> Rect:
         return self._replace(left=self.left + right, top=self.top + down)
 
-    def grown(self, by: int) -> "Rect":
+    def grown(self, by: int) -> Rect:
         return Rect(self.left - by, self.top - by, self.width + 2 * by, self.height + 2 * by)
 
-    def inset(self, across: float, down: float) -> "Rect":
+    def inset(self, across: float, down: float) -> Rect:
         """Less these shares of its size at each side."""
         x, y = round(across * self.width), round(down * self.height)
         return Rect(self.left + x, self.top + y, self.width - 2 * x, self.height - 2 * y)

@@ -57,7 +57,7 @@ class Recorder:
         self._failure: BaseException | None = None
         self._size, self.pictures = size, 0
 
-    def __enter__(self) -> "Recorder":
+    def __enter__(self) -> Recorder:
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:

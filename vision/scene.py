@@ -57,7 +57,7 @@ class Gap:
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
-    def scrolled(self, shift: float) -> "Gap":
+    def scrolled(self, shift: float) -> Gap:
         left, right = self.left - shift, self.right - shift
         return Gap(self.number, left, right, self.top, self.bottom, self.paired)
 

@@ -25,7 +25,7 @@ class Target:
                 f"to {LARGEST_SIDE} pixels. Resize the window or give another --region."
             )
 
-    def resized(self, size: tuple[int, int]) -> "Target":
+    def resized(self, size: tuple[int, int]) -> Target:
         """The region keeps its share of the window."""
         factors = 2 * [new / old for new, old in zip(size, self.size, strict=True)]
         region = Rect(*(round(px * by) for px, by in zip(self.region, factors, strict=True)))

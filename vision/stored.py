@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,10 +13,8 @@ from vision.errors import UserError
 
 LARGEST_TOML_BYTES = 1_000_000
 
-Stored = TypeVar("Stored", bound=BaseModel)
 
-
-def read_versioned(
+def read_versioned[Stored: BaseModel](
     kind: type[Stored], content: bytes | dict[str, Any], path: Path, advice: str
 ) -> Stored:
     """Validate JSON text or parsed data; what is wrong becomes one message naming the file."""

@@ -88,7 +88,7 @@ def _keys_heard(place: Arena) -> Iterator[list[float]]:
             listener.join()
 
 
-def _cost(bot: "subprocess.Popen[bytes]", messages: Path) -> tuple[float, float]:
+def _cost(bot: subprocess.Popen[bytes], messages: Path) -> tuple[float, float]:
     """Until it ends: the share of a core while it played, and its most megabytes, learner too."""
     process, peak_mb = psutil.Process(bot.pid), 0.0
     spent: list[tuple[float, float]] = []

@@ -44,7 +44,7 @@ class Checkpoint:
     arrays: dict[str, Values]
 
     @classmethod
-    def new(cls, settings: DqnSettings, profile: Profile, seed: int) -> "Checkpoint":
+    def new(cls, settings: DqnSettings, profile: Profile, seed: int) -> Checkpoint:
         memory = Memory(
             format=1, settings=settings, preprocessing=_preprocessing(settings, profile)
         )
@@ -56,7 +56,7 @@ class Checkpoint:
         return cls(memory, dict(zip(ARRAYS, [weights] * 3 + [zeros] * 2, strict=True)))
 
     @classmethod
-    def load(cls, path: Path, profile: Profile) -> "Checkpoint":
+    def load(cls, path: Path, profile: Profile) -> Checkpoint:
         memory, arrays = read_archive(path, Memory, ARRAYS)
         expected = cls.new(memory.settings, profile, 0)
         for name, now in expected.memory.preprocessing.items():

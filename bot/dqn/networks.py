@@ -97,7 +97,7 @@ def build(name: str, seed: int = 0) -> Network:
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
         network = Rows() if name == "rows" else Classic()
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     return network.eval()
 
 

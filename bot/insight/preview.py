@@ -49,7 +49,7 @@ def place_beside(game: Rect, screen: Rect, width: int, height: int) -> Rect | No
 
 
 class Preview:
-    def __init__(self, viewer: "subprocess.Popen[bytes]", sender: ThreadPoolExecutor) -> None:
+    def __init__(self, viewer: subprocess.Popen[bytes], sender: ThreadPoolExecutor) -> None:
         self._viewer, self._sender = viewer, sender
         self._sending: Future[None] | None = None
         self._picture: Image | None = None

@@ -31,7 +31,7 @@ class Status:
         self._reactions_s: deque[float] = deque(maxlen=RECENT)
         self._shown_s: float | None = None
 
-    def __enter__(self) -> "Status":
+    def __enter__(self) -> Status:
         if self._redraws:
             self._live.start()
         return self

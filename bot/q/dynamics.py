@@ -34,10 +34,10 @@ class Outlook(NamedTuple):
     flap_stalled: Values
 
     @classmethod
-    def of(cls, glide: Values, flap: Values) -> "Outlook":
+    def of(cls, glide: Values, flap: Values) -> Outlook:
         return cls(glide, flap, flap, flap)
 
-    def mixed(self, other: "Outlook", chance: float) -> "Outlook":
+    def mixed(self, other: Outlook, chance: float) -> Outlook:
         return Outlook(
             *(a + np.float32(chance) * (b - a) for a, b in zip(self, other, strict=True))
         )

@@ -51,7 +51,7 @@ class Model:
     hitbox_evidence: hitbox.Evidence
 
     @classmethod
-    def solved(cls, profile: Profile) -> "Model":
+    def solved(cls, profile: Profile) -> Model:
         return cls(
             Memory(format=2, calibrated=profile.physics, physics=profile.physics),
             solve(profile.physics, profile.controls.hold_s),
@@ -70,7 +70,7 @@ class Model:
         write_archive(path, self.memory, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: Path) -> Model:
         memory, arrays = read_archive(path, Memory, ["q", "hitbox_evidence"])
         q, evidence = arrays.values()
         grid = Grid(memory.physics, memory.height_bins)

@@ -153,7 +153,7 @@ class Table(NamedTuple):
     q: Values
 
     @classmethod
-    def within(cls, values: Values, grid: Grid) -> "Table":
+    def within(cls, values: Values, grid: Grid) -> Table:
         return cls(grid, values[: math.prod(grid.shape)].reshape(grid.shape))
 
 

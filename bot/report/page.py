@@ -28,6 +28,8 @@ from calibration.store import PICTURE_NAME, ProfileFolder
 from vision.errors import UserError
 from vision.picture import Rect
 from vision.stored import replacing
+lazy from bot.dqn.agent import DqnAgent
+lazy from bot.report.network import sample_scenes
 
 CLIPS_SHOWN, CLIP_HEIGHT, CLIP_QUALITY, LONGEST_CLIP_S = 6, 400, 60, 10
 # Every agent flies these courses, for about this many frames each.
@@ -133,9 +135,6 @@ def _compared(entrants: list[Entrant], cap: int) -> Iterator[Row]:
 
 
 def _scenes(entrant: Entrant) -> list[Picture]:
-    from bot.dqn.agent import DqnAgent
-    from bot.report.network import sample_scenes
-
     agent = entrant.agent()
     assert isinstance(agent, DqnAgent)
     figures = sample_scenes(agent, entrant.corrected())
