@@ -1,6 +1,7 @@
 """Every input that may ever be sent."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -42,6 +43,16 @@ class Spot(BaseModel):
 
     def __str__(self) -> str:
         return f"click at {self.x_px},{self.y_px}"
+
+
+class UserInput(NamedTuple):
+    """A key, click or turn of the wheel that the user aimed at the game's window."""
+
+    time_s: float
+    # None for all that the bot never sends: other keys and buttons, shortcuts, and the wheel.
+    control: Control | None
+    # Only a click has one.
+    point: Point | None = None
 
 
 Step = Control | Spot

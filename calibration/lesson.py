@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 from calibration.failure import CalibrationFailed, Stage
-from calibration.inputs import Control, Spot, Step
+from calibration.inputs import Control, Spot, Step, UserInput
 from calibration.procedure import Hints
 from calibration.restart import MOST_STEPS
 from calibration.rig import Rig
 from calibration.scout import Finding, Scout
 from vision import menus
-from vision.picture import Image, Point
+from vision.picture import Image
 from vision.scene import Phase
 from vision.tracker import Tracker
 
@@ -23,18 +22,10 @@ NOTICE_S = 1.2
 SAME_PLACE = 0.06
 
 
-class Noted(NamedTuple):
-    """A press by the person, aimed at the game. Only a click has a point."""
-
-    time_s: float
-    control: Control
-    point: Point | None = None
-
-
 class Lesson:
     """`listen` returns the presses since it was last called."""
 
-    def __init__(self, rig: Rig, listen: Callable[[], list[Noted]]) -> None:
+    def __init__(self, rig: Rig, listen: Callable[[], list[UserInput]]) -> None:
         self._rig, self._listen = rig, listen
         self._steps: list[tuple[float, Step]] = []
         self._pressed_s = rig.now()
@@ -67,6 +58,7 @@ class Lesson:
             frame = self._rig.next_frame()
             scout.see(frame)
             for noted in self._note(Stage.WATCHING_FLAP):
+                assert noted.control
                 scout.pressed(noted.control, noted.time_s)
             for control, answered, _ in scout.verdicts():
                 if answered:
@@ -89,9 +81,10 @@ class Lesson:
                 died_s = None
         return restarts
 
-    def _note(self, stage: Stage) -> list[Noted]:
-        presses = self._listen()
+    def _note(self, stage: Stage) -> list[UserInput]:
+        presses = [press for press in self._listen() if press.control]
         for time_s, control, point in presses:
+            assert control
             step: Step = control
             if point and self._before is not None:
                 step = Spot(

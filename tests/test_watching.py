@@ -15,8 +15,8 @@ from bundled_game.design import BUTTON, Design, LifeCycle, Style, Wiring
 from bundled_game.rules import Rules
 from bundled_game.world import Stage
 from calibration.failure import CalibrationFailed
-from calibration.inputs import Control, Spot
-from calibration.lesson import Lesson, Noted
+from calibration.inputs import Control, Spot, UserInput
+from calibration.lesson import Lesson
 from calibration.procedure import calibrate
 from vision.video import VideoFile
 
@@ -54,7 +54,7 @@ class Played(Workbench):
         self.cabinet.down(control, point or (0, 0))
         self.cabinet.up(control)
         self.pressed_s = self._tick_s
-        self.noted.append(Noted(self.now(), control, point))
+        self.noted.append(UserInput(self.now(), control, point))
 
     def listen(self):
         noted, self.noted = self.noted, []
