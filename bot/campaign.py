@@ -31,11 +31,9 @@ def campaign(
         failure, pipes = outcome.failure, sum(outcome.tally.scores)
         if not isinstance(failure, GameChanged | Resized):
             return outcome
-        if isinstance(failure, Resized):
-            outcome.tally.cut()
-        elif isinstance(failure, FalseStart):
+        if isinstance(failure, FalseStart):
             false_starts += 1
-        elif pipes == pipes_when_measured:
+        elif isinstance(failure, GameChanged) and pipes == pipes_when_measured:
             # A new measurement that gained no pipe would not gain one the second time.
             return outcome
         pipes_when_measured, paused_s = pipes, rig.now()

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.agent import Decision, Moment
+from bot.tally import Tally
 from calibration.inputs import Step
 from calibration.rig import Stopped
 from vision.camera import Frame
 from vision.errors import UserError
 from vision.scene import Scene
-from vision.tally import Tally
 
 
 class Turn(NamedTuple):
@@ -45,6 +45,8 @@ class Outcome:
     ended_s: float
     # Spent on calibrating again, and on practice after that.
     paused_s: float = 0.0
+    # Up to the last frame, without those pauses.
+    played_s: float = 0.0
     tally: Tally = field(default_factory=Tally)
     frames: int = 0
     reactions_s: array[float] = field(default_factory=lambda: array("f"))
@@ -52,13 +54,15 @@ class Outcome:
     failure: UserError | None = None
 
     def goes_on(self, now_s: float, duration_s: float, episodes: float) -> bool:
-        return (
-            now_s - self.started_s - self.paused_s < duration_s and self.tally.finished < episodes
-        )
+        in_time = now_s - self.started_s - self.paused_s < duration_s
+        return in_time and len(self.tally.lives) < episodes
+
+    def reach(self, time_s: float) -> None:
+        self.ended_s, self.played_s = time_s, time_s - self.started_s - self.paused_s
 
     def add(self, turn: Turn) -> None:
         self.tally.add(turn.scene)
-        self.ended_s = turn.frame.time_s
+        self.reach(turn.frame.time_s)
         self.frames += turn.frame.is_new
         if turn.decision.made:
             self.reactions_s.append(turn.reaction_s)
@@ -72,7 +76,7 @@ class Outcome:
 
     @contextmanager
     def kept(self) -> Iterator[None]:
-        """A stop or a failure ends the run, but not its scores."""
+        """A stop or a failure ends play and the life in progress, but the scores stand."""
         self.failure = None
         try:
             yield
@@ -80,3 +84,5 @@ class Outcome:
             pass
         except UserError as failure:
             self.failure = failure
+        finally:
+            self.tally.cut()

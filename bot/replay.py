@@ -13,6 +13,7 @@ from bot.insight.preview import previewing
 from bot.insight.screening import Screening
 from bot.q.agent import QAgent
 from bot.q.model import Model
+from bot.tally import Tally
 from calibration.onlooker import survey
 from calibration.profile import Profile
 from calibration.store import PROFILE_NAME, ProfileFolder, read_profile
@@ -22,7 +23,6 @@ from vision.overlay import annotate
 from vision.picture import Rect
 from vision.recording import Recording
 from vision.scene import Look
-from vision.tally import Tally
 from vision.tracker import Tracker
 from vision.video import VideoFile
 

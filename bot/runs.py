@@ -11,7 +11,8 @@ from calibration.store import ProfileFolder
 from vision.stored import read_versioned, replacing
 
 PERSON = "person"
-Seconds = Annotated[float, Field(ge=0, le=1e9)]
+LONGEST_S = 1e9
+Seconds = Annotated[float, Field(ge=0, le=LONGEST_S)]
 
 
 def _now() -> datetime:

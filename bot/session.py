@@ -66,15 +66,22 @@ class Session:
     ) -> None:
         profile = stored or self.measure()
         self.folder.mark_used()
-        with taping(options.record, self.rig, profile) as tape:
-            match = Match(self.game, self.rig, self.folder, options, [*watchers, *tape])
-            outcome = campaign(self.rig, profile, not stored, match.play_by, self._measure_again)
-            match.report(outcome, profile)
+        with self._match(profile, options, watchers) as match:
+            campaign(self.rig, profile, not stored, match.play_by, self._measure_again)
 
     def watch(self, profile: Profile | None, options: RunOptions) -> None:
-        with taping(options.record, self.rig, profile) as tape:
-            match = Match(self.game, self.rig, self.folder, options, tape)
-            match.report(match.keep_score(profile), None)
+        with self._match(profile, options, ()) as match:
+            match.keep_score(profile)
+
+    @contextmanager
+    def _match(
+        self, profile: Profile | None, options: RunOptions, watchers: Sequence[Watcher]
+    ) -> Iterator[Match]:
+        with (
+            taping(options.record, self.rig, profile) as tape,
+            Match(self.game, self.rig, self.folder, options, [*watchers, *tape]) as match,
+        ):
+            yield match
 
     @property
     def _screen(self) -> LiveScreen:

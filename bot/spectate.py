@@ -16,17 +16,18 @@ BACKLOG_BYTES = 600_000_000
 def spectate(
     rig: Rig,
     look: Look | None,
+    outcome: Outcome,
     duration_s: float,
     episodes: float,
     scorer: Watcher,
     watchers: Sequence[Watcher],
-) -> Outcome:
+) -> None:
     """With no `look`, frames wait until the bird has been found, and are then scored too.
 
     `scorer` gets each as it is scored, and the `watchers` as it comes.
     """
     bounds = rig.camera.bounds
-    outcome, onlooker = Outcome(rig.now(), rig.now()), Onlooker(bounds)
+    onlooker = Onlooker(bounds)
     tracker = Tracker(look) if look else None
     waiting: deque[Frame] = deque(maxlen=BACKLOG_BYTES // (4 * bounds.width * bounds.height))
     with outcome.kept():
@@ -35,7 +36,7 @@ def spectate(
             waiting.append(frame)
             if not tracker and (look := onlooker.see(frame)):
                 tracker = Tracker(look)
-            outcome.ended_s = frame.time_s
+            outcome.reach(frame.time_s)
             scene = Scene(frame.time_s, 0, Phase.WAITING, None, (), 0)
             while tracker and waiting:
                 earlier = waiting.popleft()
@@ -45,4 +46,3 @@ def spectate(
                 scorer(turn)
             for watcher in watchers:
                 watcher(Turn(frame, scene))
-    return outcome

@@ -12,8 +12,8 @@ from rich.progress import Progress
 from rich.table import Table
 
 from bot.outcome import Outcome
+from bot.tally import Tally
 from calibration.profile import Profile
-from vision.tally import Tally
 
 
 @cache
@@ -79,14 +79,14 @@ def print_result(tally: Tally, as_json: bool, **extra: object) -> None:
         )
 
 
-def print_outcome(outcome: Outcome, causes: list[str], as_json: bool) -> None:
+def print_outcome(outcome: Outcome, as_json: bool) -> None:
     reactions_ms = outcome.reactions_ms([50, 99])
     if reactions_ms:
         say("Reaction: {:.2f} ms median, {:.2f} ms at p99.".format(*reactions_ms))
     print_result(
         outcome.tally,
         as_json,
-        causes=causes,
+        causes=[life.cause for life in outcome.tally.lives if life.cause],
         frames=outcome.frames,
         reaction_ms=dict(zip_longest(("p50", "p99"), reactions_ms)),
         clock_s=(outcome.started_s, outcome.ended_s),

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.q.model import Model
+from bot.tally import Tally
 from vision.camera import Closure, Frame
-from vision.tally import Tally
 from vision.tracker import Tracker
 
 # From a narrow gamut to a wide one, roughly. Columns are blue, green, red and alpha.

@@ -18,11 +18,10 @@ from benchmarks.arena import ROOT, managed_display
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.agent import Decision, Glance
-from bot.insight.chronicle import Chronicle
 from bot.insight.illustrator import Illustrator, cut_down
 from bot.insight.preview import place_beside
 from bot.insight.status import Status
-from bot.outcome import Turn
+from bot.outcome import Outcome, Turn
 from bot.q.model import Model
 from bundled_game.rules import Rules
 from vision.camera import Frame
@@ -53,9 +52,10 @@ def test_the_preview_is_whole_where_there_is_room_and_absent_where_there_is_none
 
 
 def test_piped_status_is_plain_lines_with_the_referees_counts(profile, capsys):
-    bench, chronicle = Workbench(Setup(Rules(reach_up=29))), Chronicle()
-    with Status(chronicle, lambda: "the table", "F8 stops.") as status:
-        run = play_on(bench, profile, Model.solved(profile), 30.1, watchers=(chronicle, status))
+    bench, outcome = Workbench(Setup(Rules(reach_up=29))), Outcome(0, 0)
+    model = Model.solved(profile)
+    with Status(outcome.tally, lambda: "the table", "F8 stops.") as status:
+        run = play_on(bench, profile, model, 30.1, watchers=(status,), resumed=outcome)
     *_, last = lines = [line for line in capsys.readouterr().err.splitlines() if "Status" in line]
     assert (len(lines), run.deaths > 0, last.isprintable()) == (2, True, True)
     assert f"best {max(run.scores)}, {sum(run.scores) / run.deaths:.1f} pipes a death." in last

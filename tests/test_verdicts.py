@@ -11,9 +11,9 @@ from benchmarks.records.stamina import sped_up
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.insight import clips
-from bot.insight.chronicle import Chronicle
 from bot.insight.coroner import Coroner
 from bot.insight.verdict import Cause
+from bot.outcome import Outcome
 from bot.q.model import Model
 from bundled_game.rules import Rules
 from calibration.rig import Stopped
@@ -21,17 +21,18 @@ from calibration.store import ProfileFolder
 
 
 def deaths(profile, bench, meddle=lambda turn: None, count=1):
-    folder, chronicle = ProfileFolder.named("game"), Chronicle()
-    chronicle.coroner = Coroner(folder, "q", profile, lambda: profile.physics)
+    outcome = Outcome(bench.now(), bench.now())
+    tally, model = outcome.tally, Model.solved(profile)
+    coroner = Coroner(tally, ProfileFolder.named("game"), "q", profile, lambda: profile.physics)
 
     def stop(turn):
-        if chronicle.deaths >= count:
+        if tally.deaths >= count:
             raise Stopped
 
-    with closing(chronicle.coroner):
-        play_on(bench, profile, Model.solved(profile), 60, watchers=(meddle, chronicle, stop))
-    assert chronicle.deaths == count
-    return chronicle.lives
+    with closing(coroner):
+        play_on(bench, profile, model, 60, watchers=(meddle, coroner, stop), resumed=outcome)
+    assert tally.deaths == count
+    return tally.lives
 
 
 def nearing(bench):

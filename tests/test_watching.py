@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks.truth import lives_between
 from benchmarks.workbench import Setup, Workbench
+from bot.outcome import Outcome
 from bot.spectate import spectate
 from bundled_game.design import BUTTON, Design, LifeCycle, Style, Wiring
 from bundled_game.rules import Rules
@@ -91,7 +92,8 @@ def test_a_lesson_with_nobody_playing_ends():
 
 def test_a_person_is_scored_with_no_profile_and_no_press():
     bench = Played(Design(EASY, cycle=LifeCycle(restart="r")), [3, 0, 5])
-    tally = spectate(bench.rig(), None, 30, math.inf, lambda turn: None, ()).tally
+    spectate(bench.rig(), None, outcome := Outcome(0, 0), 30, math.inf, lambda turn: None, ())
+    tally = outcome.tally
     assert (tally.scores, tally.deaths) == (bench.true_scores(), 3) == ([3, 0, 5], 3)
     assert bench.sent == []
 

@@ -23,9 +23,10 @@ from benchmarks.records.rows import Row
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.evaluation import poisson_interval
-from bot.insight.chronicle import Chronicle
 from bot.insight.coroner import Coroner
+from bot.outcome import Outcome
 from bot.q.model import Model
+from bot.tally import Tally
 from bundled_game.rules import Rules
 from calibration.profile import Profile
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
@@ -92,19 +93,19 @@ def as_live(heat: Heat) -> Setup:
 
 def virtual_life(setup: Setup, pipes: int, keep: Path | None) -> Iterator[Row]:
     cv2.setNumThreads(1)
-    profile, chronicle = calibrate_on(Workbench(setup)), Chronicle()
+    profile, tally = calibrate_on(Workbench(setup)), Tally()
     model, passed, deaths, legs = Model.solved(profile), 0, 0, math.ceil(pipes / LEG_PIPES)
     leg_s = (pipes / legs + 10) * FRAMES_A_PIPE / setup.fps
     with tempfile.TemporaryDirectory() as scratch:
         folder = ProfileFolder((keep or Path(scratch)) / "virtual")
-        chronicle.coroner = Coroner(folder, "q", profile, lambda: model.table.grid.physics)
-        with closing(chronicle.coroner):
+        coroner = Coroner(tally, folder, "q", profile, lambda: model.table.grid.physics)
+        with closing(coroner):
             for leg in range(legs):
                 bench = Workbench(replace(setup, seed=setup.seed + 1 + leg))
-                run = play_on(bench, profile, model, leg_s, watchers=(chronicle,))
-                chronicle.cut()
+                outcome = Outcome(bench.now(), bench.now(), tally=tally)
+                run = play_on(bench, profile, model, leg_s, watchers=(coroner,), resumed=outcome)
                 passed, deaths = passed + sum(run.scores), deaths + run.deaths
-    causes = Counter(life.cause for life in chronicle.lives if life.cause).most_common()
+    causes = Counter(life.cause for life in tally.lives if life.cause).most_common()
     timing = (
         f"delay {1000 * setup.delay_s:.1f} ms, jitter {1000 * setup.jitter_s:.1f} ms, "
         f"{setup.late:.1%} late, {setup.dropped:.2%} dropped"

@@ -10,6 +10,7 @@ from bot.insight.illustrator import Illustrator, cut_down
 from bot.insight.verdict import explain
 from bot.outcome import Turn
 from bot.runs import Life
+from bot.tally import Tally
 from bot.terminal import say
 from calibration.profile import Physics, Profile
 from calibration.store import ProfileFolder
@@ -23,12 +24,18 @@ BEFORE_S, AFTER_S = 3.0, 0.2
 
 
 class Coroner:
-    """`physics` gives what the agent believes at the time."""
+    """A watcher that enters causes in `tally`. `physics` gives what the agent now believes."""
 
     def __init__(
-        self, folder: ProfileFolder, agent: str, profile: Profile, physics: Callable[[], Physics]
+        self,
+        tally: Tally,
+        folder: ProfileFolder,
+        agent: str,
+        profile: Profile,
+        physics: Callable[[], Physics],
     ) -> None:
         self._folder, self._agent, self._profile, self._physics = folder, agent, profile, physics
+        self._tally = tally
         self._turns: deque[Turn] = deque()
         self._picture_due_s = 0.0
         self._encoder = ThreadPoolExecutor(1)
@@ -39,7 +46,12 @@ class Coroner:
         for job in self._jobs:
             job.result()
 
-    def note(self, turn: Turn) -> None:
+    def __call__(self, turn: Turn) -> None:
+        self._keep(turn)
+        if (ending := turn.scene.ending) and ending.died:
+            self._tally.lives[-1] = self._explained(self._tally.lives[-1], ending)
+
+    def _keep(self, turn: Turn) -> None:
         turns, time_s = self._turns, turn.scene.time_s
         if not turn.scene.fresh:
             return
@@ -53,7 +65,7 @@ class Coroner:
         while turns and turns[0].scene.time_s < time_s - KEPT_S:
             turns.popleft()
 
-    def explained(self, life: Life, ending: Ending) -> Life:
+    def _explained(self, life: Life, ending: Ending) -> Life:
         """Its clip is made in the background, unless deaths come faster than clips can be."""
         turns, physics = list(self._turns), self._physics()
         self._turns.clear()

@@ -9,8 +9,8 @@ from rich.live import Live
 from rich.text import Text
 
 from bot import terminal
-from bot.insight.chronicle import Chronicle
 from bot.outcome import Turn
+from bot.tally import Tally
 
 REDRAW_S, LINE_S = 0.5, 15.0
 RECENT = 120
@@ -19,8 +19,8 @@ RECENT = 120
 class Status:
     """A watcher, and a context manager for as long as it is to show."""
 
-    def __init__(self, chronicle: Chronicle, learning: Callable[[], str], how_to_stop: str) -> None:
-        self._chronicle, self._learning, self._how_to_stop = chronicle, learning, how_to_stop
+    def __init__(self, tally: Tally, learning: Callable[[], str], how_to_stop: str) -> None:
+        self._tally, self._learning, self._how_to_stop = tally, learning, how_to_stop
         console = terminal.console()
         # It is drawn just after a press. A thread of its own could hold up the next one.
         self._live = Live(
@@ -58,16 +58,16 @@ class Status:
             terminal.say("Status: " + " ".join(lines))
 
     def _lines(self, turn: Turn) -> list[str]:
-        history, pictures_s = self._chronicle, self._pictures_s
+        tally, pictures_s = self._tally, self._pictures_s
         phase = "paused" if turn.frame.hidden else turn.scene.phase
-        pipes, best = history.pipes + history.score, max(history.best, history.score)
-        rate = f"{pipes / history.deaths:.1f} pipes a death" if history.deaths else "no death yet"
+        scores, deaths = tally.scores, tally.deaths
+        rate = f"{sum(scores) / deaths:.1f} pipes a death" if deaths else "no death yet"
         span_s = turn.frame.time_s - pictures_s[0] if pictures_s else 0
         speed = f"{(len(pictures_s) - 1) / span_s if span_s else 0:.0f} fps"
         if self._reactions_s:
             speed += f", reaction {1000 * median(self._reactions_s):.1f} ms"
         return [
-            f"{phase.capitalize()}: score {history.score}, best {best}, {rate}.",
+            f"{phase.capitalize()}: score {tally.score}, best {max(scores, default=0)}, {rate}.",
             f"{speed}. Learning: {self._learning()}.",
             self._how_to_stop,
         ]
