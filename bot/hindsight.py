@@ -1,12 +1,13 @@
 """Holds back live play until it is known whether the bird survived it."""
 
+from bisect import bisect_right
 from typing import NamedTuple
 
 from bot.agent import Moment
 from vision.scene import Ending, Phase
 
-# A death is noticed late, so a frame counts as survived only when it is this old.
-UNCONFIRMED_S = 1.5
+# A death comes with at least this much of the flight before it, which may be to blame.
+LEAD_UP_S = 1.5
 
 
 class Stretch(NamedTuple):
@@ -25,18 +26,24 @@ class Stretch(NamedTuple):
 class Hindsight:
     """The end of a life that was lost from sight is never given out."""
 
-    def __init__(self) -> None:
+    def __init__(self, decisions_only: bool = False) -> None:
+        self._decisions_only = decisions_only
         self._held: list[Moment] = []
 
     def add(self, moment: Moment) -> Stretch | None:
         scene, held = moment.scene, self._held
-        if scene.ending:
+        if scene.ending or scene.phase in (Phase.WAITING, Phase.DEAD):
+            # With no ending, what seemed to be a life was a menu's animation.
             self._held = []
-            return Stretch(held, scene.ending) if scene.ending.died else None
-        if scene.phase is Phase.PLAYING and scene.fresh:
-            held.append(moment)
-            if scene.time_s - held[0].scene.time_s > 2 * UNCONFIRMED_S:
-                survived = [m for m in held if m.scene.time_s < scene.time_s - UNCONFIRMED_S]
-                self._held = held[len(survived) - 1 :]
-                return Stretch(survived, None)
-        return None
+            return Stretch(held, scene.ending) if scene.ending and scene.ending.died else None
+        wanted = moment.decision.made or not self._decisions_only
+        if not (wanted and scene.fresh and scene.phase is Phase.PLAYING):
+            return None
+        held.append(moment)
+        sure = bisect_right(held, scene.tick - scene.unsure_ticks, key=lambda m: m.scene.tick)
+        sure_s = held[max(sure - 1, 0)].scene.time_s
+        if sure_s - held[0].scene.time_s <= 2 * LEAD_UP_S:
+            return None
+        survived = [m for m in held if m.scene.time_s < sure_s - LEAD_UP_S]
+        self._held = held[len(survived) - 1 :]
+        return Stretch(survived, None)

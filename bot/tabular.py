@@ -98,7 +98,7 @@ class TabularAgent:
 class TabularStudent:
     def __init__(self, table: LearnedTable, path: Path, profile: Profile, seed: int) -> None:
         self._table, self._path, self._profile = table, path, profile
-        self._settings, self._hindsight = table.memory.settings, Hindsight()
+        self._settings, self._hindsight = table.memory.settings, Hindsight(decisions_only=True)
         self._stride = stride_for(self._settings.decisions_hz, profile.physics.frame_s)
         game = Simulator(profile, hash((seed, self.updates)))
         self._flight = fly_on(game, TabularAgent(table, profile))
@@ -121,9 +121,8 @@ class TabularStudent:
 
     def learn(self, moments: Iterable[Moment]) -> None:
         for moment in moments:
-            if moment.decision.made or moment.scene.ending:
-                if stretch := self._hindsight.add(moment):
-                    self._learn_from(stretch)
+            if stretch := self._hindsight.add(moment):
+                self._learn_from(stretch)
 
     def _learn_from(self, stretch: Stretch) -> None:
         settings, q, lived = self._settings, self._table.q, stretch.lived

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from bot.agent import Decision, Moment
+from bot.hindsight import Hindsight
 from vision.lives import Lives
 from vision.picture import Rect
-from vision.scene import Bird, Gap, Look, Phase
+from vision.scene import Bird, Gap, Look, Phase, Scene
 
 LOOK = Look(Rect(0, 0, 288, 430), 1 / 30, 74, 34, 24, climb=(-9, -17, -24, -30))
 ARC = [200 + sum(range(-9, k - 9)) for k in range(19)]
@@ -75,3 +77,32 @@ def test_a_landing_is_a_death_however_soon_the_next_life_begins():
     heights = ARC + FALL + [392, 392, 350, 300] + ARC
     _, (ending,) = watch(heights, look=replace(LOOK, floor=404))
     assert (ending.died, ending.latest_tick) == (True, 38)
+
+
+def stretches(heights, shift):
+    lives, hindsight = Lives(LOOK), Hindsight()
+    for tick, y in enumerate(heights):
+        bird = None if y is None else Bird(74, y, 34, 24)
+        ending = lives.see(tick / 30, tick, bird, (), shift)
+        scene = Scene(tick / 30, tick, lives.phase, bird, (), 0, ending=ending)
+        scene = replace(scene, unsure_ticks=lives.unsure_ticks(tick))
+        if stretch := hindsight.add(Moment(scene, Decision(), None)):
+            yield stretch
+
+
+@pytest.mark.parametrize(
+    ("after", "shift"),
+    [([None] * 99, 4), ([230] * 99, 4), (FALL + BOB * 2, None)],
+    ids=["vanishes", "sticks in the air", "returns to the menu"],
+)
+def test_nothing_counts_as_survived_that_a_late_death_is_dated_back_to(after, shift):
+    flaps = [y - 170 for y in ARC] if after[0] is None else ARC
+    *survived, fatal = stretches(flaps * 12 + after, shift)
+    assert survived[-1].moments[-1].scene.tick < fatal.death.earliest_tick
+    assert len(fatal.lived) >= 45
+
+
+def test_a_menus_animation_is_not_learned_as_part_of_the_next_life():
+    false_start = ARC[:6] + [ARC[5]] * 60
+    first, *_ = stretches(false_start + ARC * 9 + FALL + [390] * 40, None)
+    assert first.moments[0].scene.tick >= len(false_start)

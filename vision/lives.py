@@ -175,6 +175,13 @@ class Life:
             return self._flapped, self._sank
         return None
 
+    @property
+    def earliest_contact_tick(self) -> int:
+        """The soonest that `contact` can ever give from now on, since marks only move forward."""
+        always = self._flapped, self._sank, self._moved, self.unhalted
+        marks = *always, self._downed, self._struck, self._grazed
+        return min(mark.tick for mark in marks if mark)
+
     def _confirm(self, tick: int, bird: Bird | None, shift: int | None) -> None:
         """A menu's animation can look like a flap, but neither flies far nor brings pipes."""
         if self.confirmed or bird is None:
@@ -236,6 +243,9 @@ class Lives:
     @property
     def score(self) -> int:
         return len(self._life.passed) if self._life else self._last_score
+
+    def unsure_ticks(self, tick: int) -> int:
+        return tick - self._life.earliest_contact_tick if self._life else 0
 
     def see(
         self, time_s: float, tick: int, bird: Bird | None, gaps: tuple[Gap, ...], shift: int | None

@@ -90,3 +90,5 @@ class Scene:
     scroll: float | None = None
     # How far right of its measured column the bird has lately flown.
     column_offset: float = 0.0
+    # No ending that is yet to be noticed will be dated more than this many ticks before now.
+    unsure_ticks: int = 0

@@ -125,6 +125,7 @@ class Tracker:
             ending=ending,
             scroll=self._pace.scroll,
             column_offset=self._column.offset,
+            unsure_ticks=lives.unsure_ticks(tick),
         )
         return self._scene
 

@@ -23,7 +23,8 @@ class Experience:
         self._learner = None
         if settings.real_share < 1 or settings.teacher:
             self._learner = Learner(model_for(folder, profile, True), profile)
-        self._flight, self._hindsight = FlightFilter(self.profile.physics), Hindsight()
+        self._flight = FlightFilter(self.profile.physics)
+        self._hindsight = Hindsight(decisions_only=True)
         self._serial, self._last = NONE, (-math.inf, 0)
 
     @property
@@ -43,7 +44,7 @@ class Experience:
             if self._learner:
                 self._learner.learn([moment])
                 self._flight.physics = self._learner.model.memory.physics
-            if (decision.made or scene.ending) and (stretch := self._hindsight.add(moment)):
+            if stretch := self._hindsight.add(moment):
                 self._store(stretch)
 
     def _store(self, stretch: Stretch) -> None:

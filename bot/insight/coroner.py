@@ -17,8 +17,8 @@ from calibration.store import ProfileFolder
 from vision.errors import UserError
 from vision.scene import Ending, Phase
 
-# A death can be noticed 3 s late.
-KEPT_S = 5.0
+# Pictures take memory, however long vision stays unsure.
+LONGEST_KEPT_S = 10.0
 # A clip shows this long before the contact, and after it.
 BEFORE_S, AFTER_S = 3.0, 0.2
 
@@ -62,7 +62,10 @@ class Coroner:
             turns.append(cut_down(turn, self._profile.layout.field_px))
         else:
             turns.append(turn._replace(frame=replace(turn.frame, image=None)))
-        while turns and turns[0].scene.time_s < time_s - KEPT_S:
+        if turn.scene.ending:
+            return
+        unsure_s = turn.scene.unsure_ticks * self._profile.physics.frame_s
+        while turns and turns[0].scene.time_s < time_s - min(unsure_s + BEFORE_S, LONGEST_KEPT_S):
             turns.popleft()
 
     def _explained(self, life: Life, ending: Ending) -> Life:
