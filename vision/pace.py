@@ -3,7 +3,7 @@
 import statistics
 from collections import deque
 
-RECENT = 48
+RECENT, FEW = 48, 12
 # Drift below this share is noise.
 DRIFT = 0.03
 # A frame that is within this share of a period of its time is on time.
@@ -21,7 +21,9 @@ class Pace:
         self._halted = 0
         self._fraction = 0.0
         self._recent: deque[tuple[float, float]] = deque(maxlen=RECENT)
-        self._unstudied = 0
+        self._unstudied, self._enough = 0, RECENT
+        # Frames that the scroll has lately shown beyond those that the clock has had time for.
+        self._lead = 0.0
 
     @property
     def scroll(self) -> float | None:
@@ -40,7 +42,8 @@ class Pace:
         """Ticks since the last picture.
 
         The clock cannot tell a stalled game from a stalled bot. The scroll can, so it has the
-        last word wherever the two disagree by more than rounding.
+        last word wherever the two disagree by more than rounding. But frames cannot keep coming
+        sooner than the clock allows, so a scroll that does is a faster one.
         """
         elapsed_s = time_s - (time_s if self._picture_s is None else self._picture_s)
         self._picture_s = time_s
@@ -48,7 +51,9 @@ class Pace:
         if shift and self._stride:
             travel = shift - self._halted * self._stride
             if abs(travel - frames * self._stride) > self._grain:
-                frames = max(1, round(travel / self._stride))
+                frames = self._settle(frames, elapsed_s, travel, self._stride)
+            else:
+                self._lead /= 2
             if self._halted * self._stride <= self._grain:
                 pictures = self._halted + 1
                 self._recent.extend([(elapsed_s, shift / pictures)] * pictures)
@@ -60,8 +65,23 @@ class Pace:
         self._fraction -= ticks
         return ticks
 
+    def _settle(self, due: int, elapsed_s: float, travel: float, stride: float) -> int:
+        """The frames that have passed, where the scroll is not that of those that were due."""
+        shown, excess = max(1, round(travel / stride)), travel / stride - elapsed_s / self._period_s
+        if shown == due or abs(excess) < PUNCTUAL:
+            self._lead /= 2
+        elif shown < due or self._lead < 0.5:
+            self._lead += shown - due
+        else:
+            self._stride, self._lead = travel / due, 0
+            # One stride is a rough measure, so the next few are studied without the old ones.
+            self._recent.clear()
+            self._unstudied, self._enough = 0, FEW
+            return due
+        return shown
+
     def study(self) -> None:
-        if self._unstudied < RECENT // 4 or len(self._recent) < RECENT or not self._nominal_scroll:
+        if self._unstudied < FEW or len(self._recent) < self._enough or not self._nominal_scroll:
             return
         self._unstudied = 0
         usual_s = statistics.median_low(elapsed_s for elapsed_s, _ in self._recent)
