@@ -5,9 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.q.model import FILE_NAME, Model, model_for
 from bot.q.solver import solve
 from bot.q.table import FLAP, GLIDE, MOST_CELLS, Grid, Situation, Table, q_target, q_update
 from bot.q.updates import Step, learn_from
+from calibration.overrides import Overrides
+from calibration.store import ProfileFolder
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +86,21 @@ def test_no_game_outgrows_the_table(profile, frame_s, scroll, spread, frames):
     changes = {"frame_s": frame_s, "scroll_px_s": scroll, "gap_spread_px": spread}
     physics = profile.physics.model_copy(update=changes | {"flight_px": (-1.0,) * frames})
     assert math.prod(Grid(physics).shape) <= MOST_CELLS
+
+
+@pytest.mark.parametrize(("before_s", "after_s"), [(0.04, 0.2), (0.2, 0.04)])
+def test_an_edited_hold_gets_a_new_table_and_keeps_the_corrections(profile, before_s, after_s):
+    folder = ProfileFolder.named("game")
+    before, after = (
+        Overrides.parse(None, None, [f"controls.hold_s={hold_s}"]).apply(profile)
+        for hold_s in (before_s, after_s)
+    )
+    model, path = Model.solved(before), folder.path / FILE_NAME
+    model.memory.physics = physics = profile.physics.model_copy(update={"late_share": 0.2})
+    model.table.q[1, 0, 0, 0] = -7
+    model.save(path)
+    expected = solve(physics, after_s).q
+    assert np.array_equal(model_for(folder, after, train=False).table.q, expected)
+    assert np.array_equal(model_for(folder, before, train=True).table.q, model.table.q)
+    model_for(folder, after, train=True)
+    assert np.array_equal(Model.load(path).table.q, expected)

@@ -17,11 +17,18 @@ STALL_SHARE, STALL_S = 0.03, 0.025
 EFFORT = 3e-7
 # A press before the last one's climb has shown is more easily lost.
 HASTE = 1e-4
+# Of a press that cannot be sent.
+HELD_COST = 1
 
 
 def busy_frames(physics: Physics, hold_s: float) -> int:
     """How far into a flap no press is sent: the last is still held, or another would not help."""
     return max(math.ceil(hold_s / physics.frame_s - 0.01), physics.rest_frames)
+
+
+def held_phases(physics: Physics, hold_s: float, stride: int) -> int:
+    """The same in decisions. The last phase lasts for ever, so it is always free."""
+    return math.ceil(min(busy_frames(physics, hold_s), physics.flight_frames) / stride)
 
 
 class Outlook(NamedTuple):
@@ -65,7 +72,7 @@ class Dynamics:
         self._lasting = math.exp(-stride * physics.frame_s / STALL_S)
         hasty = np.arange(phases)[:, None] * stride < len(opening_climb(physics.flight_px))
         self._effort = np.where(hasty, HASTE, EFFORT).astype(np.float32)
-        self._held_phases = min(math.ceil(busy_frames(physics, hold_s) / stride), phases - 1)
+        self._held_phases = held_phases(physics, hold_s, stride)
 
     def back(self, later: Outlook, reward: Values, discount: Values) -> Outlook:
         """The outlook a step earlier, given the reward and discount for arriving at each height."""
@@ -77,7 +84,7 @@ class Dynamics:
         flap_now = _gathered(_misjudged(arrived[:, self._landings]), self._flap_cells)
         flap = (1 - late - stalls) * flap_now + late * flap_late + stalls * stalled - self._effort
         # Q-learning never tries these, so they must not come to look the better choice.
-        flap[:, : self._held_phases] = glide[:, : self._held_phases] - 1
+        flap[:, : self._held_phases] = glide[:, : self._held_phases] - HELD_COST
         return Outlook(glide, flap, flap_now, (1 - lasting) * flap_now + lasting * stalled)
 
 

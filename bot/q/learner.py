@@ -1,29 +1,28 @@
 """Online learning: real flights update the table and correct the physics behind it."""
 
 from collections.abc import Iterable
-from itertools import takewhile
+from contextlib import suppress
 
-import numpy as np
+from pydantic import ValidationError
 
 from bot.agent import Moment
 from bot.hindsight import Hindsight, Stretch
+from bot.q.corrections import Changes, flap_corrections, pipe_corrections, shorter_cooldown
 from bot.q.hitbox import HitboxBelief, Sighting
 from bot.q.model import Model
-from bot.q.solver import solve
-from bot.q.updates import DEFAULTS, learn_from, learn_stretch
+from bot.q.updates import DEFAULTS, learn_stretch
 from bot.settings import SolvedSettings
 from calibration.fitting import Press, Trace
-from calibration.flap_fit import FlapFit, fit_flaps
-from calibration.pipe_fit import PipeFit, fit_pipes
-from calibration.profile import Physics, Profile
+from calibration.flap_fit import fit_flaps
+from calibration.pipe_fit import fit_pipes
+from calibration.profile import Profile
 from vision.scene import Ending, Phase
 
 REVIEW_S = 5.0
 TRACE_S = 60.0
 FATAL_FLIGHTS_KEPT = 200
-FLAPS_FOR_DELAY, FLAPS_FOR_FLIGHT, FEWEST_PIPES = 4, 20, 5
-# Changes smaller than this share of the gap, or of a speed, are not worth solving for.
-TOLERANCE = 0.015
+# So many deaths within the trace make a cooldown that play has added worth doubting.
+DEATHS_FOR_DOUBT = 3
 
 
 class Learner:
@@ -33,6 +32,7 @@ class Learner:
         self._hitbox = HitboxBelief(calibrated.hitbox, calibrated.gap_px, model.hitbox_evidence)
         self._trace, self._hindsight = Trace(), Hindsight()
         self._reviewed_s: float | None = None
+        self._death_ticks: list[int] = []
 
     def learn(self, moments: Iterable[Moment]) -> None:
         """Updates change the table in place; corrected physics replace `model.table`."""
@@ -64,6 +64,7 @@ class Learner:
     def _learn_death(self, moments: list[Moment], ending: Ending) -> None:
         memory = self.model.memory
         memory.deaths += 1
+        self._death_ticks.append(ending.latest_tick)
         # Games differ by a frame in when they stop the world.
         first, last = ending.earliest_tick - 1, ending.latest_tick
         alive = self._sightings(m for m in moments if m.scene.tick < first)
@@ -86,72 +87,32 @@ class Learner:
     def _review(self, tick: int) -> None:
         memory, layout = self.model.memory, self._profile.layout
         old = memory.physics
-        self._trace.keep(tick - TRACE_S / old.frame_s, tick)
+        first_tick = tick - TRACE_S / old.frame_s
+        self._trace.keep(first_tick, tick)
+        self._death_ticks = [died for died in self._death_ticks if died >= first_tick]
         self.model.hitbox_evidence = self._hitbox.evidence
-        changes: dict[str, object] = {}
-        box = self._hitbox.estimate()
-        if box != old.hitbox:
-            changes["hitbox"] = box
-        if flaps := fit_flaps(self._trace, old.frame_s, layout.bird_height_px):
-            changes |= _flap_corrections(old, flaps)
+        self._correct({"hitbox": self._hitbox.estimate()})
+        flaps = fit_flaps(self._trace, old.frame_s, layout.bird_height_px)
+        if flaps and not flaps.cooldown:
+            self._correct(shorter_cooldown(old, self._trace, layout.bird_height_px))
+            # The table never presses within its cooldown, so it cannot see that one is too long.
+            if len(self._death_ticks) >= DEATHS_FOR_DOUBT:
+                cooldown_s = min(memory.physics.cooldown_s, memory.calibrated.cooldown_s)
+                self._correct({"cooldown_s": cooldown_s})
+        if flaps:
+            self._correct(flap_corrections(old, flaps))
         if pipes := fit_pipes(self._trace, layout.bird_x_px, layout.field_px.right):
-            changes |= _pipe_corrections(old, pipes)
-        if not changes:
+            self._correct(pipe_corrections(old, pipes))
+        if memory.physics == old:
             return
-        memory.physics = Physics.model_validate(dict(old) | changes)
         if memory.physics.delay_frames != old.delay_frames:
             # Those situations were foreseen over the wrong delay, so they never came about.
             memory.fatal_flights = []
-        self.model.table = solve(memory.physics, self._profile.controls.hold_s)
-        for steps in memory.fatal_flights:
-            learn_from(self.model.table, steps, True, self._rates)
+        self.model.solve_again(self._profile.controls.hold_s, self._rates)
 
-
-def _flap_corrections(old: Physics, fit: FlapFit) -> dict[str, object]:
-    changes: dict[str, object] = {}
-    if fit.answered < max(FLAPS_FOR_DELAY, 0.5 * fit.checked):
-        return changes
-    retimed = old.model_copy(update={"delay_s": fit.delay_s.value})
-    delay_moved = retimed.delay_frames != old.delay_frames
-    if delay_moved or abs(fit.late_share - old.late_share) > 0.03 + 1 / fit.answered:
-        changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
-    if fit.additive and not old.boost_px:
-        additive = {"flight_px": fit.additive.flight, "boost_px": fit.additive.boost}
-        return changes | additive | {"carry_px": (0.0,), "cooldown_s": 0}
-    if fit.cooldown > round(old.cooldown_s / old.frame_s) and not old.boost_px:
-        changes["cooldown_s"] = round(fit.cooldown * old.frame_s, 4)
-    if fit.answered < FLAPS_FOR_FLIGHT or old.boost_px:
-        return changes
-    steps = np.diff(old.flight_px, prepend=0)
-    for frame, step in enumerate(fit.steps[: len(steps)]):
-        if step.samples >= FLAPS_FOR_FLIGHT / 4:
-            steps[frame] = step.value
-    further = [step.value for step in takewhile(lambda s: s.samples > 1, fit.steps[len(steps) :])]
-    if abs(sum(further) - len(further) * steps[-1]) > 3 * TOLERANCE * old.gap_px:
-        # The fall was still gathering speed where calibration lost sight of it.
-        steps = np.append(steps, [*further, np.mean(further[-3:])])
-    flight = tuple(steps.cumsum().round(2).tolist())
-    refitted = {"flight_px": flight, "carry_px": fit.carry}
-    new = old.model_copy(update=refitted)
-    frames = range(new.flight_frames + 1)
-    moved = max(abs(new.drop(k) - old.drop(k)) + abs(new.carry(k) - old.carry(k)) for k in frames)
-    if moved > 1.5 * TOLERANCE * old.gap_px:
-        changes |= refitted
-    return changes
-
-
-def _pipe_corrections(old: Physics, fit: PipeFit) -> dict[str, object]:
-    if min(fit.gap.samples, fit.spacing.samples) < FEWEST_PIPES:
-        return {}
-    changes: dict[str, object] = {}
-    for name, value in (
-        ("scroll_px_s", fit.scroll_per_frame.value / old.frame_s),
-        ("spacing_px", fit.spacing.value),
-        ("gap_px", fit.gap.value),
-        ("pipe_width_px", fit.width.value),
-    ):
-        if abs(value - getattr(old, name)) > max(TOLERANCE * value, 1.5):
-            changes[name] = round(value, 2)
-    if fit.spread > 1.15 * old.gap_spread_px:
-        changes |= {"gap_spread_px": round(fit.spread, 1), "gap_middle_px": round(fit.middle, 1)}
-    return changes
+    def _correct(self, changes: Changes) -> None:
+        """A fit that no profile could hold was of something seen wrongly, and is left out."""
+        memory = self.model.memory
+        with suppress(ValidationError):
+            profile = dict(self._profile, physics=dict(memory.physics) | changes)
+            memory.physics = Profile.model_validate(profile).physics

@@ -11,9 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bot.archive import ADVICE, read_archive, write_archive
 from bot.q import hitbox
-from bot.q.solver import solve
+from bot.q.solver import is_solved_for, solve
 from bot.q.table import FINE_BINS, Grid, Table
-from bot.q.updates import Step
+from bot.q.updates import DEFAULTS, Step, learn_from
+from bot.settings import SolvedSettings
 from bot.terminal import say
 from calibration.profile import Physics, Profile
 from calibration.store import ProfileFolder
@@ -58,6 +59,12 @@ class Model:
             np.zeros(hitbox.SHAPE, np.float32),
         )
 
+    def solve_again(self, hold_s: float, rates: SolvedSettings = DEFAULTS) -> None:
+        """On the corrected physics, with the stored deaths replayed into the new table."""
+        self.table = solve(self.memory.physics, hold_s)
+        for steps in self.memory.fatal_flights:
+            learn_from(self.table, steps, True, rates)
+
     def corrected(self, profile: Profile) -> Profile:
         """The profile with what play has found out, unless it has been edited since."""
         if self.memory.calibrated != profile.physics:
@@ -85,16 +92,22 @@ def corrected(folder: ProfileFolder, profile: Profile) -> Profile:
 
 
 def model_for(folder: ProfileFolder, profile: Profile, train: bool) -> Model:
-    """The stored model, or one solved now. Only training replaces one of other physics."""
-    path = folder.path / FILE_NAME
-    stored = Model.load(path) if path.exists() else None
-    if stored and stored.memory.calibrated == profile.physics:
-        return stored
-    model = Model.solved(profile)
-    if stored:
+    """The stored model, or one solved now. Only training replaces one that an edit has outdated."""
+    path, hold_s = folder.path / FILE_NAME, profile.controls.hold_s
+    if not path.exists():
+        model = Model.solved(profile)
+        model.save(path)
+        return model
+    model = Model.load(path)
+    if model.memory.calibrated != profile.physics:
         say("The profile's physics have been edited, so the table is solved from them afresh.")
-        if not train:
-            return model
+        model = Model.solved(profile)
+    elif not is_solved_for(model.table, hold_s):
+        say("The table was solved for another `hold_s`, so it is solved again.")
+        model.solve_again(hold_s)
+    else:
+        return model
+    if train:
         folder.keep_copies(path)
-    model.save(path)
+        model.save(path)
     return model

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.q.dynamics import Dynamics, Outlook
+from bot.q.dynamics import HELD_COST, Dynamics, Outlook, held_phases
 from bot.q.table import FLAP, GLIDE, UNSEEN, Grid, Table, Values
 from calibration.profile import Physics
 
@@ -29,6 +29,17 @@ def solve(physics: Physics, hold_s: float, stride: int = 1) -> Table:
                 q[steps, :UNSEEN, ..., action] = values
                 q[steps, UNSEEN, ..., action] = np.einsum("o,okh->kh", likelihood, values)
     return Table(grid, q)
+
+
+def is_solved_for(table: Table, hold_s: float) -> bool:
+    """Whether the table rules out the presses that this hold does, and no others.
+
+    That is all that the hold does to it, so a stored table of any format can be asked.
+    """
+    grid, farthest = table.grid, table.q[-1, UNSEEN]
+    costs = np.median(farthest[..., GLIDE] - farthest[..., FLAP], axis=1)
+    ruled_out = np.isclose(costs, HELD_COST, atol=1e-3).sum()
+    return bool(ruled_out == held_phases(grid.physics, hold_s, grid.stride))
 
 
 def _offset_likelihood(grid: Grid) -> NDArray[np.float32]:
