@@ -72,11 +72,11 @@ class Match:
         agent, trainer, plan = entrant.agent(train), None, entrant.plan
         settings = entrant.settings().model_dump(mode="json")
         self._player = {"agent": plan.name, "settings": settings, "seed": plan.seed}
+        who = f"{self._folder.name!r}, with {plan.name}"
+        say(f"Playing{' and learning' * train} as {who}. {self._game.how_to_stop}")
         if train:
             assert isinstance(agent, Adopter)
             trainer = BackgroundTrainer(entrant.student, agent)
-        who = f"{self._folder.name!r}, with {plan.name}"
-        say(f"Playing{' and learning' * train} as {who}. {self._game.how_to_stop}")
         outcome = self._outcome = resumed or Outcome(self._rig.now(), self._rig.now())
         with (
             trainer or nullcontext(),

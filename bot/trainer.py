@@ -1,12 +1,14 @@
 """Runs a student in a process of its own, so that learning and saving never delay a press."""
 
 import multiprocessing
-import queue
+import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from ctypes import c_float
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple
 
 import cv2
@@ -28,6 +30,15 @@ class Progress(NamedTuple):
     text: str
 
 
+class Published(NamedTuple):
+    buffer: int
+    description: object
+
+
+class Failure(NamedTuple):
+    reason: str
+
+
 class BackgroundTrainer:
     """Trains the student that `enrol` makes, which is saved as it goes and on exit.
 
@@ -38,96 +49,141 @@ class BackgroundTrainer:
         # Forking would copy the X connections and the threads that use them.
         context = multiprocessing.get_context("spawn")
         self._buffers: list[Any] = [context.RawArray(c_float, MOST_CELLS) for _ in range(2)]
-        self._moments: multiprocessing.Queue[list[Moment] | None] = context.Queue()
+        receiver, self._moments = context.Pipe(duplex=False)
         self._news, sender = context.Pipe(duplex=False)
         self._agent, self.progress = agent, "starting"
         self._batch: list[Moment] = []
-        arguments = enrol, self._buffers, self._moments, sender
+        self._failed = False
+        arguments = self._buffers, receiver, sender
         self._process = context.Process(target=_train, args=arguments, daemon=True)
-        with stop_signals_deferred():
+        with stop_signals_deferred(), _working_folder_ignored():
             self._process.start()
-        psutil.Process(self._process.pid).nice(LOWEST_PRIORITY)
+        # With one end of each pipe in each process, either sees at once that the other has gone.
+        receiver.close()
         sender.close()
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(self._process.pid).nice(LOWEST_PRIORITY)
+        # A send waits while the learner is busy. If one fails, the news will say why.
+        self._post = ThreadPoolExecutor(1)
+        self._post.submit(self._moments.send, enrol)
 
     def __enter__(self) -> BackgroundTrainer:
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
-        self._moments.put(self._batch)
-        self._moments.put(None)
+        self._post.submit(self._moments.send, self._batch)
+        self._post.submit(self._moments.close)
+        # It cannot get to its last save while its news is unread.
+        while not isinstance(news := self._receive(), Failure | None):
+            pass
         self._process.join()
-        # Whatever a failed learner left unread must not hold up the exit.
-        self._moments.cancel_join_thread()
-        while self._process.exitcode and kind is None:
-            self._receive()
+        self._post.shutdown()
+        self._news.close()
+        if self._process.exitcode and kind is None and not self._failed:
+            raise self._error(news)
 
     def note(self, moment: Moment) -> None:
         self._batch.append(moment)
         if len(self._batch) >= BATCH or moment.scene.ending:
-            self._moments.put(self._batch)
+            self._post.submit(self._moments.send, self._batch)
             self._batch = []
-        news = None
-        while self._news.poll():
-            news = self._receive() or news
-        if news:
-            self._agent.adopt(np.frombuffer(self._buffers[news[0]], np.float32), news[1])
+        latest = None
+        while wait([self._news], 0):
+            match self._receive():
+                case Progress(text):
+                    self.progress = text
+                case Published() as published:
+                    latest = published
+                case failure:
+                    raise self._error(failure)
+        if latest:
+            values = np.frombuffer(self._buffers[latest.buffer], np.float32)
+            self._agent.adopt(values, latest.description)
 
-    def _receive(self) -> tuple[int, object] | None:
+    def _receive(self) -> Progress | Published | Failure | None:
+        """None once the learner has gone."""
         try:
-            news: Progress | tuple[int, object] | str = self._news.recv()
-        except EOFError:
-            news = "The learning process ended unexpectedly"
-        if isinstance(news, str):
-            raise UserError(f"{news}. The model is as it was last saved; run again to resume.")
-        if isinstance(news, Progress):
-            self.progress = news.text
+            news: Progress | Published | Failure = self._news.recv()
+        except EOFError, OSError:
             return None
         return news
 
+    def _error(self, failure: Failure | None) -> UserError:
+        self._failed = True
+        if not failure:
+            self._process.join()
+            status = self._process.exitcode or 0
+            how = f"by signal {-status}" if status < 0 else f"with status {status}"
+            failure = Failure(f"The learning process ended unexpectedly, {how}")
+        return UserError(
+            f"{failure.reason}. The model is as it was last saved; run again to resume."
+        )
 
-def _train(
-    enrol: Callable[[], Student],
-    buffers: list[Any],
-    moments: multiprocessing.Queue[list[Moment] | None],
-    news: Connection[Any, Any],
-) -> None:
+
+@contextmanager
+def _working_folder_ignored() -> Iterator[None]:
+    """A spawned Python imports from there first, and multiprocessing has no way to pass it -P."""
+    name = "PYTHONSAFEPATH"
+    before, os.environ[name] = os.environ.get(name), "1"
+    try:
+        yield
+    finally:
+        # A launched game may need its own folder.
+        if before is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = before
+
+
+def _train(buffers: list[Any], moments: Connection[Any, Any], news: Connection[Any, Any]) -> None:
     # Ctrl-C must leave it alive for the last save.
     ignore_stop_signals()
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    # Or a message that the parent was killed in the middle of would be awaited for ever.
-    moments._writer.close()  # type: ignore[attr-defined]
     cv2.setNumThreads(1)
+
+    def tell(message: Progress | Published | Failure) -> None:
+        with suppress(OSError):
+            news.send(message)
+
     try:
-        student, spare, busy = enrol(), 0, True
-        saved_s = told_s = time.perf_counter()
-        while parent.is_alive():
-            if (made := student.publish(np.frombuffer(buffers[spare], np.float32))) is not None:
-                with suppress(BrokenPipeError):
-                    news.send((spare, made))
-                spare = 1 - spare
-            try:
-                batch = moments.get(timeout=0 if busy else 1)
-            except queue.Empty:
-                busy = student.rehearse()
-            except EOFError, OSError:
-                break
-            else:
-                if batch is None:
-                    break
-                student.learn(batch)
-                busy = True
-                if time.perf_counter() - told_s > PROGRESS_S:
-                    with suppress(BrokenPipeError):
-                        news.send(Progress(student.progress))
-                    told_s = time.perf_counter()
-            if time.perf_counter() - saved_s > SAVE_S:
-                student.save()
-                saved_s = time.perf_counter()
-        student.save()
+        _study(moments.recv()(), buffers, moments, tell)
+        return
     except OSError as error:
-        news.send(f"Could not save the model: {error}")
-        raise SystemExit(1) from error
+        tell(Failure(f"Could not save the model: {error}"))
     except UserError as error:
-        news.send(str(error).rstrip("."))
-        raise SystemExit(1) from error
+        tell(Failure(str(error).rstrip(".")))
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        what = f"{type(error).__name__}: {error}, at {place.filename}:{place.lineno}"
+        tell(Failure(f"The learning process failed ({what})"))
+    raise SystemExit(1)
+
+
+def _study(
+    student: Student,
+    buffers: list[Any],
+    moments: Connection[Any, Any],
+    tell: Callable[[Progress | Published], None],
+) -> None:
+    """Until play closes the pipe or is killed."""
+    spare, busy = 0, True
+    saved_s = told_s = time.perf_counter()
+    while True:
+        if (made := student.publish(np.frombuffer(buffers[spare], np.float32))) is not None:
+            tell(Published(spare, made))
+            spare = 1 - spare
+        try:
+            batch = moments.recv() if moments.poll(0 if busy else 1) else None
+        except EOFError, OSError:
+            break
+        if batch is None:
+            busy = student.rehearse()
+        else:
+            student.learn(batch)
+            busy = True
+            if time.perf_counter() - told_s > PROGRESS_S:
+                tell(Progress(student.progress))
+                told_s = time.perf_counter()
+        if time.perf_counter() - saved_s > SAVE_S:
+            student.save()
+            saved_s = time.perf_counter()
+    student.save()
