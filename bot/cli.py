@@ -1,5 +1,6 @@
 """The command line. Its imports are lazy, so that `--help` is quick anywhere."""
 
+import io
 import os
 import sys
 from enum import StrEnum
@@ -166,7 +167,8 @@ def demo(duration: Annotated[float, DURATION] = 100, show: Show = False) -> None
 )
 def game(context: typer.Context) -> None:
     """Open the bundled game alone."""
-    os.execv(sys.executable, [sys.executable, "-m", "bundled_game", *context.args])
+    # Without -P, a file in the working folder could stand in for a module.
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "bundled_game", *context.args])
 
 
 @app.command()
@@ -301,10 +303,13 @@ def replay(
     ] = None,
     as_json: Json = False,
     show: Show = False,
-    agent: Annotated[AgentName, typer.Option(help="Whose values --show draws.")] = AgentName.Q,
+    agent: Annotated[
+        AgentName | None,
+        typer.Option(help="Compare its choices with the recorded ones. --show draws its values."),
+    ] = None,
 ) -> None:
     """Count the pipes and deaths in a recording or a video. Needs no display."""
-    run_replay(path, profile, video, as_json, agent.value if show else None)
+    run_replay(path, profile, video, as_json, show, agent.value if agent else None)
 
 
 @app.command()
@@ -333,6 +338,9 @@ def main() -> None:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     # Waking a thread pool costs more than these small matrices do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Titles and names can hold what the output's encoding cannot. This is how stderr copes.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="flappybot")
     except UserError as error:

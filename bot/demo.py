@@ -54,7 +54,7 @@ def demo(duration_s: float, show: bool) -> None:
     no_x11 = not os.environ.get("DISPLAY") or bool(os.environ.get("WAYLAND_DISPLAY"))
     unseen = no_x11 and sys.platform == "linux"
     clip_path = home() / "clips" / time.strftime("demo_%Y-%m-%d_%H-%M-%S.mp4")
-    command = shell_command([sys.executable, "-m", "bundled_game"])
+    command = shell_command([sys.executable, "-P", "-m", "bundled_game"])
     with ExitStack() as stack:
         preview = stack.enter_context(previewing(show))
         if unseen:

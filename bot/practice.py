@@ -39,7 +39,7 @@ def train(
         limit_s = duration_s or (math.inf if updates else None)
         run = practise(entrant, stop.is_set, limit_s, updates or math.inf)
     if as_json:
-        print(run.model_dump_json())
+        print(run.model_dump_json(ensure_ascii=True))
     else:
         kept = [mark for mark in run.curve if mark.kept][-1]
         print(f"Saved {entrant.path}. It plays as at {_described(kept)} (Simulator.)")

@@ -7,10 +7,11 @@ import cv2
 from rich.progress import track
 
 from bot import terminal
-from bot.agent import Agent
+from bot.comparison import Comparison
 from bot.evaluation import trained_entrants
 from bot.insight.preview import previewing
 from bot.insight.screening import Screening
+from bot.outcome import Turn
 from bot.q.agent import QAgent
 from bot.q.model import Model
 from bot.tally import Tally
@@ -28,20 +29,23 @@ from vision.video import VideoFile
 
 
 def replay(
-    path: Path, name: str | None, video_path: Path | None, as_json: bool, shown: str | None
+    path: Path,
+    name: str | None,
+    video_path: Path | None,
+    as_json: bool,
+    show: bool,
+    agent: str | None,
 ) -> None:
-    """`shown` names the agent whose view is previewed, at the pace of the recording."""
+    """An `agent` that is named is compared with the recording. Otherwise `show` draws q's view."""
     cv2.setNumThreads(1)
     with ExitStack() as stack:
-        preview = stack.enter_context(previewing(bool(shown)))
+        preview = stack.enter_context(previewing(show))
         source = Footage(path) if path.is_file() else Recording(path)
         profile = _profile_for(source, path, name)
         look = profile.look if profile else _surveyed(source, path)
         tracker, tally, console = Tracker(look), Tally(), terminal.console()
-        video = screening = None
-        if preview and shown:
-            agent = _agent_for(shown, profile, name)
-            screening = Screening(preview, look, profile, agent)
+        comparison = _comparison(agent, profile, name) if agent or show else None
+        video, screening = None, preview and Screening(preview, look, profile)
         if video_path:
             fps = round(1 / look.frame_s)
             video = stack.enter_context(closing(VideoFile(video_path, source.size, fps)))
@@ -55,9 +59,14 @@ def replay(
             tally.add(scene)
             if video and frame.image is not None:
                 video.write(annotate(frame.image, scene, look))
+            press = presses.get(frame.time_s)
+            turn = comparison.turn(frame, scene, press) if comparison else Turn(frame, scene)
             if screening:
-                screening.show(frame, scene, presses.get(frame.time_s))
-    terminal.print_result(tally, as_json)
+                screening(turn)
+    compared = comparison if agent else None
+    terminal.print_result(tally, as_json, **(compared.summary() if compared else {}))
+    if compared and not as_json:
+        print(compared.described())
 
 
 def _profile_for(source: Footage | Recording, path: Path, name: str | None) -> Profile | None:
@@ -88,11 +97,14 @@ def _surveyed(source: Footage | Recording, path: Path) -> Look:
     )
 
 
-def _agent_for(agent: str, profile: Profile | None, name: str | None) -> Agent | None:
+def _comparison(agent: str | None, profile: Profile | None, name: str | None) -> Comparison | None:
     """With the models of the stored profile, if it is the recording's."""
     folder = ProfileFolder.last_used() if name is None else ProfileFolder.named(name)
-    if folder and folder.load() == profile:
-        return trained_entrants(folder, [agent], seed=0)[0].agent()
-    if agent != "q":
-        raise UserError(f"To show {agent}, name the recorded game's profile with --profile.")
-    return QAgent(Model.solved(profile).table, profile) if profile else None
+    if folder and profile and folder.load() == profile:
+        (entrant,) = trained_entrants(folder, [agent or "q"], seed=0)
+        return Comparison(entrant.plan.name, entrant.agent(), profile)
+    if profile and agent in (None, "q"):
+        return Comparison("q", QAgent(Model.solved(profile).table, profile), profile)
+    if agent:
+        raise UserError(f"To replay with {agent}, name the recorded game's profile with --profile.")
+    return None

@@ -63,8 +63,9 @@ def measurements(profile: Profile) -> dict[str, str]:
 
 def two_columns(rows: dict[str, str]) -> Table:
     table = Table(show_header=False, box=None)
-    for row in rows.items():
-        table.add_row(*row)
+    sign = "+/-" if console(stderr=False).options.ascii_only else "±"
+    for name, value in rows.items():
+        table.add_row(name, value.replace(" ± ", f" {sign} "))
     return table
 
 

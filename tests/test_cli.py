@@ -1,15 +1,22 @@
 """The command line with no display."""
 
+import io
 import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 import pytest
 
+from bot.cli import main
 from calibration.inputs import Spot
 from calibration.overrides import Overrides
-from calibration.store import PROFILE_NAME, ProfileFolder
+from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
 from vision.errors import UserError
 
 CAPTURE = Path(__file__).parent / "captures" / "day"
@@ -41,6 +48,7 @@ def test_help(flappybot, command, option):
         (["game"], "no display"),
         (["demo", "--show"], "--show needs a desktop"),
         (["report"], "There is no profile yet"),
+        (["replay", CAPTURE, "--agent", "dqn", "--json"], "name the recorded game's profile"),
         (["replay", "missing"], "missing is not a recording"),
         (["replay", CAPTURE, "--profile", "nobody"], "no profile named 'nobody'"),
         (["replay", CAPTURE, "--video", "out.txt"], "not a video's name"),
@@ -106,3 +114,55 @@ def test_overrides_replace_findings_and_nothing_else(profile):
     assert steps == ("enter", Spot(x_px=140, y_px=300))
     with pytest.raises(UserError, match="inside the window"):
         Overrides.parse(None, "900,5", []).apply(profile)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_commands_print_in_any_encoding(flappybot, profile, monkeypatch, tmp_path, encoding):
+    name, window = "鳥", profile.window.model_copy(update={"title": "鳥 🐦"})
+    folder = ProfileFolder.named(name)
+    write_profile(profile.model_copy(update={"window": window}), folder.path / PROFILE_NAME)
+
+    def printed(*arguments):
+        stdout = io.TextIOWrapper(io.BytesIO(), encoding)
+        monkeypatch.setattr("sys.stdout", stdout)
+        monkeypatch.setattr("sys.argv", ["flappybot", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        stdout.seek(0)
+        assert not end.value.code
+        return stdout.read()
+
+    monkeypatch.setattr("os.environ", dict(os.environ))
+    assert re.search(r"Gap +100.0 \+/- ", printed("profiles", "show", name))
+    assert r"\u9ce5 \U0001f426" in printed("profiles", "list")
+    assert "--duration" in printed("run", "--help")
+    evaluation = "evaluate", "--profile", name, "--agent", "rule", "--seeds", 1, "--cap", 1
+    assert json.loads(printed(*evaluation, "--json"))["profile"] == name
+    assert r"\u9ce5.zip" in printed("profiles", "export", name, tmp_path / f"{name}.zip")
+    assert r"Removed '\u9ce5'" in printed("profiles", "remove", name, "--yes")
+
+
+@pytest.mark.parametrize(
+    "arguments", [("game", "--help"), pytest.param(("demo",), marks=pytest.mark.live)]
+)
+def test_the_users_own_modules_do_not_stand_in_for_the_games(tmp_path, arguments):
+    for name in ("bot", "vision", "calibration", "viewer", "bundled_game"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('The wrong module')")
+    command = [Path(sys.executable).with_name("flappybot"), *arguments]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=PIPE, stderr=STDOUT, text=True) as bot:
+        begun = any("Calibrating" in line or "--theme" in line for line in bot.stdout)
+        bot.terminate()
+        bot.communicate()
+    assert begun
+
+
+def test_replay_says_how_far_an_agent_agrees_with_the_recorded_presses(flappybot):
+    shutil.copytree(CAPTURE, (folder := ProfileFolder.named("mine")).path)
+    folder.mark_used()
+    table, dice = (
+        json.loads(flappybot("replay", CAPTURE, "--agent", agent, "--json").stdout)
+        for agent in ("q", "random")
+    )
+    assert (table["agent"], dice["agent"], table["deaths"]) == ("q", "random", 1)
+    assert 0 < table["flaps"] < table["decisions"]
+    assert table["agreement"] > dice["agreement"]
