@@ -95,9 +95,9 @@ class Bystander:
         xtest.fake_input(self.display, X.MotionNotify, x=point[0], y=point[1])
         self.display.sync()
 
-    def click(self) -> None:
+    def click(self, button: int = X.Button1) -> None:
         for event in (X.ButtonPress, X.ButtonRelease):
-            xtest.fake_input(self.display, event, X.Button1)
+            xtest.fake_input(self.display, event, button)
         self.display.sync()
 
     def overhear(self, window: Any) -> None:

@@ -13,6 +13,7 @@ from bot import terminal
 from bot.buttons import STOP_KEY, LiveButtons
 from bot.children import private_display
 from bot.launch import LaunchedGame, RelaunchingScreen
+from bot.listener import BUTTONS
 from bot.options import Where
 from bot.pauses import Pauses
 from bot.signals import handle_stop_signals
@@ -103,6 +104,7 @@ def attached(game: Game) -> Iterator[Rig]:
             else LiveScreen(game.desktop, game.target, capture)
         )
         buttons = stack.enter_context(closing(LiveButtons(game.desktop, screen, stop.set)))
+        BUTTONS[screen] = buttons
         screen.bring_to_front()
         pauses = Pauses(attended=game.where.nested or not game.where.private)
         yield stack.enter_context(Rig(Camera(screen, WallClock()), buttons, stop, pauses))

@@ -1,32 +1,17 @@
 """Real keys and clicks, sent only while the game is the window that will receive them."""
 
-import sys
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any
-
-# pynput connects to the display as it is imported.
-lazy from pynput import keyboard, mouse
 
 from bot.courtesy import Courtesy
-from calibration.inputs import Control
+from calibration.inputs import Control, UserInput
 from vision.desktop import Desktop
+from vision.desktop.devices import STOP, Switch
 from vision.live_screen import LiveScreen
 from vision.picture import Point
 
-STOP_KEY = "F8"
-
-
-def key_codes() -> dict[Control, Any]:
-    def letter(key: str) -> Any:
-        # A plain character would go by XSendEvent on X11, which toolkits may ignore.
-        if sys.platform == "linux":
-            return keyboard.KeyCode.from_vk(ord(key))
-        return keyboard.KeyCode.from_char(key)
-
-    keys = (key for key in Control if key is not Control.CLICK)
-    return {key: keyboard.Key[key] if len(key) > 1 else letter(key.value) for key in keys}
+STOP_KEY = STOP.upper()
 
 
 class LiveButtons:
@@ -34,21 +19,27 @@ class LiveButtons:
         self, desktop: Desktop, screen: LiveScreen, on_stop_key: Callable[[], None]
     ) -> None:
         self._desktop, self._screen, self._courtesy = desktop, screen, Courtesy()
-        self._keyboard, self._mouse = keyboard.Controller(), mouse.Controller()
-        desktop.adopt_controller(self._keyboard)
-        desktop.adopt_controller(self._mouse)
-        self._left_button = mouse.Button.left
-        self._keys = key_codes()
-        stop_key = keyboard.Key[STOP_KEY.lower()]
-        self._listener = keyboard.Listener(lambda key: on_stop_key() if key == stop_key else None)
-        self._listener.start()
+        self._on_stop_key, self._stopped = on_stop_key, False
+        self._devices = desktop.devices(self._stop)
+        self._unreported: list[UserInput] = []
+        self._held: dict[Control, list[Switch]] = {}
+        # Those held through an input of the user's that may have led away from the game.
+        self._disturbed: set[Control] = set()
+        # Keys whose release the game did not get.
+        self._owed: list[Switch] = []
+        self._listen()
 
     def close(self) -> None:
-        self._desktop.listen_no_more(self._listener)
-        # Dropping the controllers closes their connections.
-        del self._keyboard, self._mouse
+        self._devices.close()
+
+    def user_inputs(self) -> list[UserInput]:
+        """What the user has aimed at the game's window since the last call."""
+        self._listen()
+        inputs, self._unreported = self._unreported, []
+        return inputs
 
     def down(self, control: Control, point: Point) -> bool:
+        """It also refuses while `user_inputs` has anything to hand over."""
         screen, clicking = self._screen, control is Control.CLICK
         if screen.obstacle or screen.closed:
             return False
@@ -58,22 +49,53 @@ class LiveButtons:
             if self._objection(clicking):
                 screen.pause_while(self._objection)
                 return False
-            if not clicking:
-                self._keyboard.press(self._keys[control])
-                return True
-            if target := screen.click_target(point):
-                self._mouse.position = target
+            target = screen.click_target(point) if clicking else None
+            switches = self._devices.switches(control)
+            # This comes last, since a real mouse works on while the windows are held still.
+            self._listen()
+            if self._unreported or self._stopped or not switches or (clicking and not target):
+                return False
+            self._held[control] = switches
+            self._release_owed()
+            if target:
+                self._devices.move(target)
                 self._courtesy.placed(target)
-                self._mouse.press(self._left_button)
-            return target is not None
+            self._devices.press(switches)
+            return True
 
-    def up(self, control: Control) -> None:
-        desktop = self._desktop
-        with desktop.exclusive(), nullcontext() if self._screen.is_clear() else desktop.absorbing():
-            if control is Control.CLICK:
-                self._mouse.release(self._left_button)
-            else:
-                self._keyboard.release(self._keys[control])
+    def up(self, control: Control, swallow: bool = False) -> None:
+        """No window gets the release with `swallow`, or if the game may not be the one to."""
+        with self._desktop.exclusive():
+            clear = self._screen.is_clear()
+            self._listen()
+            swallow |= not clear or control in self._disturbed
+            switches = self._held.pop(control, [])
+            with self._devices.absorbing() if swallow else nullcontext(False) as absorbed:
+                self._devices.release(switches)
+        self._disturbed.discard(control)
+        if absorbed and control is not Control.CLICK:
+            self._owed += switches
+
+    def _release_owed(self) -> None:
+        """A page takes a key for held until it sees a release, which only a held key can make."""
+        if self._owed:
+            with self._devices.absorbing() as absorbed:
+                for switch in self._owed * absorbed:
+                    self._devices.send(switch, True)
+            self._devices.release(self._owed)
+            self._owed = []
+
+    def _listen(self) -> None:
+        for time_s, name, at in self._devices.heard(self._screen.window):
+            place, control = self._screen.place, Control(name) if name else None
+            point = (at[0] - place.left, at[1] - place.top) if at else None
+            self._unreported.append(UserInput(time_s, control, point))
+            if control in (None, Control.CLICK):
+                self._disturbed.update(self._held)
+
+    def _stop(self) -> None:
+        self._stopped = True
+        self._on_stop_key()
 
     def _objection(self, clicking: bool = False) -> str:
         hands, place = self._desktop.hands(), self._screen.place

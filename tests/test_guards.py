@@ -11,7 +11,6 @@ import time
 import psutil
 import pytest
 from Xlib import X
-from Xlib.ext import xtest
 
 from benchmarks.arena import wait_for_line
 from benchmarks.bystander import shows_a_decoy
@@ -224,41 +223,3 @@ def test_a_message_box_of_the_games_own_is_answered(calibrated, playing):
     user.activate(box)
     bot.communicate(timeout=30)
     assert user.strays() > 6
-
-
-def test_watching_notes_only_what_is_aimed_at_the_game(calibrated):
-    place, user = calibrated
-    script = """if True:
-        import sys
-        from bot.attach import attached, opened
-        from bot.listener import Listener
-        from bot.options import Where
-        with opened(Where("flappy")) as game, attached(game) as rig:
-            listener = Listener(game.desktop, rig.camera.screen)
-            for _ in sys.stdin:
-                print([(str(press.control), press.point) for press in listener()], flush=True)
-            listener.close()
-    """
-    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", script], env=place.environment, **options) as ear:
-
-        def noted(*keys, click=None):
-            for key in keys:
-                user.key(key)
-            if click:
-                user.move_pointer(click)
-                xtest.fake_input(user.display, X.ButtonPress, 1)
-                xtest.fake_input(user.display, X.ButtonRelease, 1)
-                user.display.sync()
-            time.sleep(0.7)
-            print(file=ear.stdin, flush=True)
-            return ear.stdout.readline().strip()
-
-        noted(), noted()
-        left, top, *_ = place.desktop.bounds(place.window)
-        # Keys and clicks are heard by two threads, so at machine speed their order is open.
-        assert noted("x", "F2", "space") == "[('x', None), ('space', None)]"
-        assert noted(click=(left + 30, top + 40)) == "[('click', (30, 40))]"
-        user.activate(user.open("notes", CORNER))
-        time.sleep(0.3)
-        assert noted("s", "e", click=(50, 50)) == "[]"

@@ -90,12 +90,6 @@ class LiveScreen:
                 return target if self._desktop.is_on_top([self.window], target) else None
         return None
 
-    def point_at(self, target: Point) -> Point | None:
-        """The reverse of `click_target`."""
-        clear = self.is_clear()
-        point = target[0] - self.place.left, target[1] - self.place.top
-        return point if clear and self.click_target(point) else None
-
     def pause_while(self, objection: Callable[[], str]) -> None:
         self._objection = objection
         self._review(at_once=True)

@@ -1,13 +1,14 @@
 """What every system's adapter answers. Coordinates are those of capture and of the pointer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vision.errors import UserError
 from vision.picture import Point, Rect
+lazy from vision.desktop.devices import Devices
 
 # A message box is no larger than this. A file chooser or a settings page is.
 LARGEST_MESSAGE = 600, 260
@@ -85,6 +86,10 @@ class Desktop(ABC):
     @abstractmethod
     def hands(self) -> Hands: ...
 
+    @abstractmethod
+    def devices(self, on_stop_key: Callable[[], None]) -> Devices:
+        """The caller closes them."""
+
     def stirred(self, window: Window) -> bool:
         """False only if nothing about this window or those around it has changed since."""
         return True
@@ -92,19 +97,6 @@ class Desktop(ABC):
     def exclusive(self) -> AbstractContextManager[None]:
         """Holds all windows still from a check to its press, where the system can."""
         return nullcontext()
-
-    def absorbing(self) -> AbstractContextManager[None]:
-        """Keeps input from every other window, where the system can."""
-        return nullcontext()
-
-    def adopt_controller(self, controller: Any) -> None:
-        """Let this pynput controller work within `exclusive`."""
-        return
-
-    def listen_no_more(self, listener: Any) -> None:
-        """End a pynput listener."""
-        listener.wait()
-        listener.stop()
 
     def focused_message(self, window: Window) -> Window | None:
         dialog = self.focused_dialog(window)

@@ -1,16 +1,22 @@
 """Windows on macOS, in points from the main display's top left. Bounds include the title bar."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+
+lazy from pynput import keyboard, mouse
 
 from vision import faults
 from vision.desktop.base import Desktop, Hands, Window, WindowClosed
+from vision.desktop.devices import Devices, Switch
+from vision.desktop.pynput_devices import PynputDevices
 from vision.errors import UserError
 from vision.picture import Point, Rect
 
 Record = Mapping[str, Any]
 # Menus, the Dock and the like are in higher ones.
 ORDINARY_LAYER = 0
+# The letter that an American keyboard has at each key code, from 0.
+PLACES = "asdfhgzxcv bqweryt             ou ip lj k    nm "
 
 
 def _window(record: Record) -> Window:
@@ -87,6 +93,22 @@ class MacDesktop(Desktop):
         modifiers = quartz.kCGEventFlagMaskCommand | quartz.kCGEventFlagMaskControl
         held = flags & (modifiers | quartz.kCGEventFlagMaskAlternate)
         return Hands((round(place.x), round(place.y)), bool(held))
+
+    def devices(self, on_stop_key: Callable[[], None]) -> Devices:
+        return PynputDevices(self, self, keyboard, mouse, on_stop_key)
+
+    def letter_keys(self) -> dict[Switch, tuple[str, str]]:
+        """An event is given its character as it is made, by the layout of the moment."""
+        quartz, keys = self._quartz, {}
+        for code, place in enumerate(PLACES):
+            event = quartz.CGEventCreateKeyboardEvent(None, code, True)
+            _, typed = quartz.CGEventKeyboardGetUnicodeString(event, 4, None, None)
+            keys[Switch(False, code)] = str(typed).lower(), place.strip()
+        return keys
+
+    def buttons_swapped(self) -> bool:
+        """The swap is made before the point at which programs post their events."""
+        return False
 
     def _list(self, option: int, window_id: int) -> list[Record]:
         return list(self._quartz.CGWindowListCopyWindowInfo(option, window_id) or ())

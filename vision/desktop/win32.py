@@ -1,19 +1,25 @@
 """Windows on Microsoft Windows, in physical pixels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from ctypes import create_unicode_buffer, pointer
-from ctypes.wintypes import DWORD, HWND, POINT, RECT
+from ctypes.wintypes import DWORD, HKL, HWND, POINT, RECT
 from itertools import islice
 from typing import Any
 
+lazy from pynput import keyboard, mouse
+
 from vision.desktop.base import Desktop, Hands, Window, WindowClosed
+from vision.desktop.devices import PLACES, Devices, Switch
+from vision.desktop.pynput_devices import PynputDevices
 from vision.picture import Point, Rect
 
 PER_MONITOR_DPI_AWARE = 2
 GW_HWNDNEXT, GW_HWNDPREV, GW_OWNER = 2, 3, 4
 GA_ROOT, GA_ROOTOWNER = 2, 3
-SW_RESTORE = 9
+SW_RESTORE, SM_SWAPBUTTON, MAPVK_VSC_TO_VK = 9, 23, 1
+# From the first key of the top row of letters to the last of the bottom one.
+LETTER_ROWS = range(0x10, 0x36)
 # Ctrl, Alt and the two Windows keys.
 MODIFIER_KEYS, KEY_IS_DOWN = (0x11, 0x12, 0x5B, 0x5C), 0x8000
 # A walk through the z-order can go round in a circle if windows move meanwhile.
@@ -89,6 +95,23 @@ class Win32Desktop(Desktop):
         self._api.GetCursorPos(pointer(place))
         held = any(self._api.GetAsyncKeyState(key) & KEY_IS_DOWN for key in MODIFIER_KEYS)
         return Hands((place.x, place.y), held)
+
+    def devices(self, on_stop_key: Callable[[], None]) -> Devices:
+        return PynputDevices(self, self, keyboard, mouse, on_stop_key)
+
+    def letter_keys(self) -> dict[Switch, tuple[str, str]]:
+        """Each thread has its layout. A letter key's code is that of its capital."""
+        api = self._api
+        thread = api.GetWindowThreadProcessId(HWND(api.GetForegroundWindow()), None)
+        layout = HKL(api.GetKeyboardLayout(thread))
+        codes = {scan: api.MapVirtualKeyExW(scan, MAPVK_VSC_TO_VK, layout) for scan in LETTER_ROWS}
+        return {
+            Switch(False, code, scan): (chr(code).lower(), PLACES.get(scan, ""))
+            for scan, code in codes.items()
+        }
+
+    def buttons_swapped(self) -> bool:
+        return bool(self._api.GetSystemMetrics(SM_SWAPBUTTON))
 
     def _open(self, handle: int) -> HWND:
         if not self._api.IsWindow(HWND(handle)):

@@ -1,7 +1,7 @@
 """Windows on an X display, with or without a window manager."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -12,21 +12,15 @@ from Xlib.protocol.event import ClientMessage
 
 from vision import faults
 from vision.desktop.base import Desktop, Hands, Window, WindowClosed
+from vision.desktop.devices import Devices
+from vision.desktop.x11_devices import X11Devices
+from vision.desktop.x11_events import MODIFIERS, Events, still_open
 from vision.errors import UserError
 from vision.picture import Point, Rect
 
 # What the request to activate a window says of its sender: a tool acting for the user.
 SOURCE_PAGER = 2
-MODIFIERS = X.ControlMask | X.Mod1Mask | X.Mod4Mask
-EXTENSIONS = "XTEST", "RECORD", "X-Resource"
-
-
-@contextmanager
-def _still_open() -> Iterator[None]:
-    try:
-        yield
-    except (error.BadWindow, error.BadDrawable, error.ConnectionClosedError) as gone:
-        raise WindowClosed from gone
+EXTENSIONS = "XTEST", "RECORD", "X-Resource", "XInputExtension", "XKEYBOARD"
 
 
 class X11Desktop(Desktop):
@@ -42,9 +36,7 @@ class X11Desktop(Desktop):
         self._root = self._display.screen().root
         self._extensions = self._display.list_extensions()
         self.under_wayland = wayland or "XWAYLAND" in self._extensions
-        self._followed: int | None = None
-        # A menu or a screen lock takes the keys by a grab, and leaves the focus where it was.
-        self._grabbed = False
+        self._events = Events(self, self._display)
 
     def close(self) -> None:
         with suppress(error.ConnectionClosedError):
@@ -61,51 +53,53 @@ class X11Desktop(Desktop):
         )
         found = []
         for window_id in ids:
-            with suppress(WindowClosed), _still_open():
+            with suppress(WindowClosed), still_open():
                 handle = self._handle(window_id)
                 if managed is not None or handle.get_attributes().map_state == X.IsViewable:
                     found.append(self._describe(handle))
         return found
 
     def title(self, window: Window) -> str:
-        with _still_open():
+        with still_open():
             return self._title(self._handle(window.id))
 
     def bounds(self, window: Window) -> Rect:
-        with _still_open():
+        with still_open():
             handle = self._handle(window.id)
             size, corner = handle.get_geometry(), self._root.translate_coords(handle, 0, 0)
         return Rect(corner.x, corner.y, size.width, size.height)
 
     def is_shown(self, window: Window) -> bool:
-        with _still_open():
+        with still_open():
             return bool(self._handle(window.id).get_attributes().map_state == X.IsViewable)
 
     def has_focus(self, window: Window) -> bool:
-        return window.id in self._focused() and not (self._grabbed and window.id == self._followed)
+        followed = self._events.window
+        grabbed = self._events.grabbed and followed and followed.id == window.id
+        return window.id in self._focused() and not grabbed
 
     def focused_dialog(self, window: Window) -> Window | None:
-        with suppress(WindowClosed), _still_open():
+        with suppress(WindowClosed), still_open():
             for handle in map(self._handle, self._focused()):
                 if (owner := handle.get_wm_transient_for()) and owner.id == window.id:
                     return self._describe(handle)
         return None
 
     def is_on_top(self, windows: Sequence[Window], *points: Point) -> bool:
-        with _still_open():
+        with still_open():
             frames = [self._frame(window) for window in windows]
             tops = (self._root.translate_coords(self._root, *point).child for point in points)
             return all(top and top.id in frames for top in tops)
 
     def outlines_above(self, window: Window) -> list[Rect]:
         outlines, own_ids = [], self._display.display.info.resource_id_mask
-        with _still_open():
+        with still_open():
             frame = self._frame(window)
             stack = self._root.query_tree().children
         for other in reversed(stack):
             if other.id == frame:
                 break
-            with suppress(WindowClosed), _still_open():
+            with suppress(WindowClosed), still_open():
                 state = other.get_attributes()
                 tooltip = state.override_redirect and other.id | own_ids == window.id | own_ids
                 if state.map_state == X.IsViewable and not tooltip:
@@ -115,7 +109,7 @@ class X11Desktop(Desktop):
         return outlines
 
     def bring_to_front(self, window: Window) -> None:
-        with _still_open():
+        with still_open():
             handle = self._handle(window.id)
             if self._property(self._root, "_NET_CLIENT_LIST") is None:
                 handle.configure(stack_mode=X.Above)
@@ -131,29 +125,22 @@ class X11Desktop(Desktop):
             self._display.sync()
 
     def hands(self) -> Hands:
-        with _still_open():
+        with still_open():
             state = self._root.query_pointer()
         return Hands((state.root_x, state.root_y), bool(state.mask & MODIFIERS))
 
     def stirred(self, window: Window) -> bool:
         """One round trip, after which every earlier event has arrived."""
-        with _still_open():
-            if stirred := window.id != self._followed:
-                self._root.change_attributes(event_mask=X.SubstructureNotifyMask)
-                mask = X.StructureNotifyMask | X.FocusChangeMask
-                self._handle(window.id).change_attributes(event_mask=mask)
-                self._followed, self._grabbed = window.id, False
+        with still_open():
+            self._events.follow(window)
             self._display.sync()
-            for _ in range(self._display.pending_events()):
-                event, stirred = self._display.next_event(), True
-                if event.type in (X.FocusIn, X.FocusOut) and event.detail != X.NotifyInferior:
-                    taken = event.type == X.FocusOut and event.mode == X.NotifyGrab
-                    self._grabbed = taken or event.mode == X.NotifyWhileGrabbed
+            self._events.read()
+        stirred, self._events.stirred = self._events.stirred, False
         return stirred
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
-        with _still_open():
+        with still_open():
             self._display.grab_server()
             try:
                 yield
@@ -161,30 +148,9 @@ class X11Desktop(Desktop):
                 self._display.ungrab_server()
                 self._display.flush()
 
-    @contextmanager
-    def absorbing(self) -> Iterator[None]:
-        modes = X.GrabModeAsync, X.GrabModeAsync
-        self._root.grab_keyboard(False, *modes, X.CurrentTime)
-        self._root.grab_pointer(False, 0, *modes, X.NONE, X.NONE, X.CurrentTime)
-        try:
-            yield
-        finally:
-            self._display.ungrab_keyboard(X.CurrentTime)
-            self._display.ungrab_pointer(X.CurrentTime)
-            self._display.flush()
-
-    def adopt_controller(self, controller: Any) -> None:
-        controller._display.xtest_grab_control(True)
-        controller._display.sync()
-
-    def listen_no_more(self, listener: Any) -> None:
-        # The listener's own `stop` asks over the connection that is blocked listening, so its
-        # thread lives on, and fails noisily when the display ends.
-        listener.wait()
-        with suppress(error.ConnectionClosedError):
-            self._display.record_disable_context(listener._context)
-            self._display.sync()
-        listener.join(1)
+    def devices(self, on_stop_key: Callable[[], None]) -> Devices:
+        with still_open():
+            return X11Devices(self, self._display, self._events, on_stop_key)
 
     def _handle(self, window_id: int) -> Any:
         return self._display.create_resource_object("window", window_id)
@@ -199,7 +165,7 @@ class X11Desktop(Desktop):
         return list(self._lineage(self._handle(window.id)))[-1]
 
     def _focused(self) -> list[int]:
-        with suppress(WindowClosed), _still_open():
+        with suppress(WindowClosed), still_open():
             focus = self._display.get_input_focus().focus
             # Plain numbers stand for no focus, and for focus that follows the pointer.
             return [] if isinstance(focus, int) else list(self._lineage(focus))
