@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack, closing, nullcontext
 
 from bot.courtesy import Courtesy
+from bot.janitor import Janitor
 from calibration.inputs import Control, UserInput
 from vision.desktop import Desktop
 from vision.desktop.devices import STOP, Switch
@@ -20,7 +21,10 @@ class LiveButtons:
     ) -> None:
         self._desktop, self._screen, self._courtesy = desktop, screen, Courtesy()
         self._on_stop_key, self._stopped = on_stop_key, False
-        self._devices = desktop.devices(self._stop)
+        with ExitStack() as stack:
+            self._janitor = stack.enter_context(Janitor.shared())
+            self._devices = stack.enter_context(closing(desktop.devices(self._stop)))
+            self._stack = stack.pop_all()
         self._unreported: list[UserInput] = []
         self._held: dict[Control, list[Switch]] = {}
         # Those held through an input of the user's that may have led away from the game.
@@ -30,7 +34,7 @@ class LiveButtons:
         self._listen()
 
     def close(self) -> None:
-        self._devices.close()
+        self._stack.close()
 
     def user_inputs(self) -> list[UserInput]:
         """What the user has aimed at the game's window since the last call."""
@@ -56,6 +60,7 @@ class LiveButtons:
             if self._unreported or self._stopped or not switches or (clicking and not target):
                 return False
             self._held[control] = switches
+            self._note_held()
             self._release_owed()
             if target:
                 self._devices.move(target)
@@ -72,9 +77,14 @@ class LiveButtons:
             switches = self._held.pop(control, [])
             with self._devices.absorbing() if swallow else nullcontext(False) as absorbed:
                 self._devices.release(switches)
+        self._note_held()
         self._disturbed.discard(control)
         if absorbed and control is not Control.CLICK:
             self._owed += switches
+
+    def _note_held(self) -> None:
+        held = [switch for switches in self._held.values() for switch in switches]
+        self._janitor.note_held(self._desktop.name, held)
 
     def _release_owed(self) -> None:
         """A page takes a key for held until it sees a release, which only a held key can make."""

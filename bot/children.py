@@ -3,15 +3,17 @@
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import psutil
 
+from bot.family import Family, birth_of, end
+from bot.janitor import Janitor
 from vision.errors import UserError
 
 INVISIBLE_SIZE, NESTED_SIZE = "1920x1200x24", "1400x1000x24"
@@ -31,47 +33,28 @@ if sys.platform == "win32":
     APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     LOWEST_PRIORITY: int = psutil.IDLE_PRIORITY_CLASS
     shell_command = subprocess.list2cmdline
-
-    def is_under(pid: int, leader: int) -> bool:
-        with suppress(psutil.Error):
-            return leader in (pid, psutil.Process(pid).ppid())
-        return False
-
-    def _end(process: subprocess.Popen[bytes]) -> None:
-        for pid in [pid for pid in psutil.pids() if is_under(pid, process.pid)]:
-            with suppress(psutil.Error):
-                for member in [*psutil.Process(pid).children(recursive=True), psutil.Process(pid)]:
-                    member.kill()
-
 else:
     APART: dict[str, Any] = {"start_new_session": True}
     LOWEST_PRIORITY: int = 19
     shell_command = shlex.join
 
-    def is_under(pid: int, leader: int) -> bool:
-        with suppress(ProcessLookupError):
-            return os.getsid(pid) == leader
-        return False
-
-    def _end(process: subprocess.Popen[bytes]) -> None:
-        # macOS refuses to signal a group in which all have exited.
-        gone = ProcessLookupError, PermissionError
-        try:
-            with suppress(*gone, subprocess.TimeoutExpired):
-                os.killpg(process.pid, signal.SIGTERM)
-                process.wait(3)
-        finally:
-            with suppress(*gone):
-                os.killpg(process.pid, signal.SIGKILL)
-
 
 @contextmanager
 def running(command: Sequence[str] | str, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen(command, **APART, **options) as process:
-        try:
-            yield process
-        finally:
-            _end(process)
+    """It ends with the block, or with this process however that dies."""
+    family = Family(f"FLAPPYBOT_CHILD_{uuid.uuid4().hex.upper()}")
+    environment = {**options.pop("env", os.environ), family.mark: "1"}
+    with Janitor.shared() as janitor:
+        janitor.note_family(family)
+        with subprocess.Popen(command, env=environment, **APART, **options) as process:
+            try:
+                with suppress(psutil.Error):
+                    family.leader = birth_of(process.pid)
+                janitor.note_family(family)
+                yield process
+            finally:
+                end([family])
+                janitor.forget_family(family)
 
 
 @contextmanager

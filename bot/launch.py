@@ -11,7 +11,8 @@ from functools import partial
 
 import psutil
 
-from bot.children import X11_ONLY, is_under, running
+from bot.children import X11_ONLY, running
+from bot.family import is_under
 from vision import selection
 from vision.camera import Closure
 from vision.capture import Capture

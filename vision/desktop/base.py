@@ -39,6 +39,8 @@ class Hands(NamedTuple):
 class Desktop(ABC):
     # Whether the display is, or may be, one on which only some windows can be captured.
     under_wayland = False
+    # What another process opens it by, where there may be several.
+    name = ""
     # The window of the terminal that runs this, where the system names it.
     console: int | None = None
 

@@ -33,7 +33,7 @@ class X11Desktop(Desktop):
             raise UserError(faults.WAYLAND if wayland else faults.no_display(name)) from failure
         # Requests that expect no answer fail this way, when their window has just closed.
         self._display.set_error_handler(lambda *_: None)
-        self._root = self._display.screen().root
+        self.name, self._root = self._display.get_display_name(), self._display.screen().root
         self._extensions = self._display.list_extensions()
         self.under_wayland = wayland or "XWAYLAND" in self._extensions
         self._events = Events(self, self._display)
