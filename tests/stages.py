@@ -22,7 +22,6 @@ class X11Stage:
         self._user, self._popups, self.desktop = user, popups, X11Desktop(display_name)
 
     def open(self, title, area, popup=False, owner=None):
-        # A popup of the same program would be taken for its tooltip.
         window = (self._popups if popup else self._user).open(title, area, popup)
         if owner:
             window.set_wm_transient_for(self._user.window(owner))

@@ -6,7 +6,7 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from Xlib import X
+from Xlib import X, Xatom
 
 from benchmarks.arena import managed_display
 from benchmarks.bystander import INPUTS, Bystander
@@ -160,6 +160,18 @@ def test_the_games_menu_and_dialog_count_and_anothers_menu_does_not(table):
     user.key("Return")
     table.game.remove(box)
     assert table.heard() == [("enter", None)]
+
+
+@pytest.mark.parametrize("kind", ["TOOLTIP", "MENU", ""])
+def test_of_the_games_own_popups_only_a_tooltip_is_no_cover(table, kind):
+    game, area = table.game, Rect(*table.screen.place[:2], 20, 20)
+    popup = game.open("", area, popup=True)
+    if kind:
+        name, value = (game.display.get_atom(f"_NET_WM_WINDOW_TYPE{x}") for x in ("", f"_{kind}"))
+        popup.change_property(name, Xatom.ATOM, 32, [value])
+        game.display.sync()
+    covers = table.desktop.covered_parts([table.screen.window], table.screen.place)
+    assert covers == [area] * (kind != "TOOLTIP")
 
 
 def test_no_press_follows_an_input_that_has_not_been_handed_over(table):

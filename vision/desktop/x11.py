@@ -92,7 +92,7 @@ class X11Desktop(Desktop):
             return all(top and top.id in frames for top in tops)
 
     def outlines_above(self, window: Window) -> list[Rect]:
-        outlines, own_ids = [], self._display.display.info.resource_id_mask
+        outlines = []
         with still_open():
             frame = self._frame(window)
             stack = self._root.query_tree().children
@@ -100,9 +100,8 @@ class X11Desktop(Desktop):
             if other.id == frame:
                 break
             with suppress(WindowClosed), still_open():
-                state = other.get_attributes()
-                tooltip = state.override_redirect and other.id | own_ids == window.id | own_ids
-                if state.map_state == X.IsViewable and not tooltip:
+                shown = other.get_attributes().map_state == X.IsViewable
+                if shown and not self._is_tooltip(other, window):
                     box = other.get_geometry()
                     rim = 2 * box.border_width
                     outlines.append(Rect(box.x, box.y, box.width + rim, box.height + rim))
@@ -151,6 +150,12 @@ class X11Desktop(Desktop):
     def devices(self, on_stop_key: Callable[[], None]) -> Devices:
         with still_open():
             return X11Devices(self, self._display, self._events, on_stop_key)
+
+    def _is_tooltip(self, handle: Any, owner: Window) -> bool:
+        if not self._events.are_of_one_program(handle.id, owner.id):
+            return False
+        kinds = self._property(handle, "_NET_WM_WINDOW_TYPE") or ()
+        return self._display.get_atom("_NET_WM_WINDOW_TYPE_TOOLTIP") in kinds
 
     def _handle(self, window_id: int) -> Any:
         return self._display.create_resource_object("window", window_id)
