@@ -30,15 +30,14 @@ def read_into(messages: queue.Queue[Message | None]) -> None:
     messages.put(None)
 
 
-def open_window(place: tuple[int, int] | None, size: tuple[int, int]) -> None:
-    if place:
-        os.environ["SDL_VIDEO_WINDOW_POS"] = "{},{}".format(*place)
+def open_window(place: tuple[int, int] | None, size: tuple[int, int]) -> pygame.Window:
     pygame.display.init()
-    pygame.display.set_caption(TITLE)
     on_x11 = pygame.display.get_driver() == "x11"
-    pygame.display.set_mode(size, pygame.HIDDEN if on_x11 else 0)
+    window = pygame.Window(TITLE, size, place or pygame.WINDOWPOS_UNDEFINED, hidden=on_x11)
+    window.get_surface()
     if on_x11:
-        map_unfocusable(pygame.display.get_wm_info()["window"])
+        map_unfocusable(window.handle)
+    return window
 
 
 def map_unfocusable(window_id: int) -> None:
@@ -60,22 +59,23 @@ def map_unfocusable(window_id: int) -> None:
 def main() -> None:
     messages: queue.Queue[Message | None] = queue.Queue(1)
     threading.Thread(target=read_into, args=[messages], daemon=True).start()
+    window: pygame.Window | None = None
     shown: tuple[tuple[int, int] | None, tuple[int, int]] = None, (0, 0)
-    while not (pygame.display.get_init() and pygame.QUIT in (e.type for e in pygame.event.get())):
+    while not (window and pygame.WINDOWCLOSE in (event.type for event in pygame.event.get())):
         with suppress(queue.Empty):
             if (message := messages.get(timeout=0.1)) is None:
                 return
             place, size, pixels = message
             if size != shown[1]:
-                pygame.display.quit()
-                if pixels:
-                    open_window(place, size)
-            elif place and place != shown[0] and pixels:
-                pygame.display.set_window_position(place)
+                if window:
+                    window.destroy()
+                window = open_window(place, size) if pixels else None
+            elif window and place and place != shown[0]:
+                window.position = place
             shown = place, size
-            if window := pygame.display.get_surface():
-                window.blit(pygame.image.frombuffer(pixels, size, "BGR"))
-                pygame.display.flip()
+            if window:
+                window.get_surface().blit(pygame.image.frombuffer(pixels, size, "BGR"))
+                window.flip()
 
 
 if __name__ == "__main__":
