@@ -35,12 +35,13 @@ class Result(NamedTuple):
     false_deaths: int = 0
 
 
-def draw(seed: int) -> Workbench:
+def draw(seed: int, launched: bool = True) -> Workbench:
     """The game, behind some delay and jitter, a moment after it was opened."""
     dice = random.Random(-seed)
     setup = Setup(
         design=draw_design(seed),
         seed=seed,
+        launched=launched,
         delay_s=dice.choice([0.002, 0.002, 0.02, 0.05]),
         jitter_s=dice.choice([0.002, 0.002, 0.008]),
         dropped=dice.choice([0, 0, 0.02]),

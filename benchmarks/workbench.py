@@ -17,14 +17,16 @@ from bundled_game.design import FLAP, Design, LifeCycle, Style, Wiring
 from bundled_game.rules import Rules
 from bundled_game.screens import Screens
 from bundled_game.themes import THEMES, ThemeName
-from calibration.inputs import Control
+from calibration.inputs import Control, UserInput
 from calibration.profile import WindowIdentity
-from calibration.rig import Rig
-from vision.camera import Camera, Closure
+from calibration.rig import HOLD_S, Rig
+from vision.camera import Closure, Frame
+from vision.errors import UserError
 from vision.picture import Image, Point, Rect
 
 # How long a game that has exited takes to be started again.
 RELAUNCH_S = 0.7
+PATIENCE_S = 30.0
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Setup:
     dropped: float = 0
     # Shorter presses are ignored; with this set, input acts once it has been held so long.
     shortest_hold_s: float = 0
+    # If not, the bot has only the picture to tell it that this is a game.
+    launched: bool = True
 
     def classic(self) -> Design:
         margin = self.margin_px
@@ -75,7 +79,10 @@ class Workbench:
         self._now_s = self._tick_s = self._held_since_s = self._latency_s = self._closed_s = 0.0
         # When each reaches the game. A release has no point.
         self._events: list[tuple[float, Control, Point | None]] = []
+        self._clear_s = 0.0
         self._image: Image | None = None
+        self._user_inputs: list[UserInput] = []
+        self._rig: Rig | None = None
 
     @property
     def identity(self) -> WindowIdentity:
@@ -85,7 +92,31 @@ class Workbench:
         )
 
     def rig(self) -> Rig:
-        return Rig(Camera(self, self), self, threading.Event())
+        """The same each time, as within one command."""
+        launched = self.setup.launched
+        self._rig = self._rig or Rig(
+            self, self, self, threading.Event(), self._wait, launched=launched
+        )
+        return self._rig
+
+    def _wait(self, frame: Frame) -> None:
+        """On a virtual clock, a pause that nobody ends would never be over."""
+        if not frame.obstacle:
+            self._clear_s = frame.time_s
+        elif frame.time_s - self._clear_s > PATIENCE_S:
+            raise UserError(frame.obstacle)
+
+    def user_press(self, control: Control | None, point: Point | None = None) -> None:
+        """None is for a shortcut or the wheel, which the game ignores."""
+        self._user_inputs.append(UserInput(self._now_s, control, point))
+        if control:
+            self._events.append((self._now_s, control, point or (0, 0)))
+            self._events.append((self._now_s + HOLD_S, control, None))
+            self._events.sort(key=lambda event: event[0])
+
+    def user_inputs(self) -> list[UserInput]:
+        inputs, self._user_inputs = self._user_inputs, []
+        return inputs
 
     def now(self) -> float:
         return self._now_s
@@ -131,7 +162,7 @@ class Workbench:
         self.sent.append((self._now_s, control))
         return True
 
-    def up(self, control: Control) -> None:
+    def up(self, control: Control, swallow: bool = False) -> None:
         if self._now_s - self._held_since_s < self.setup.shortest_hold_s:
             self._events.pop()
         else:

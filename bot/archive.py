@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from vision.errors import UserError
 from vision.stored import read_versioned, replacing
 
-ADVICE = "Move it away, and the agent will start afresh"
+ADVICE = "Move it away, and it will be made afresh"
 # Unpacked. It is twice the largest table.
 LARGEST_BYTES = 100_000_000
 Arrays = dict[str, NDArray[Any]]

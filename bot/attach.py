@@ -13,14 +13,13 @@ from bot import terminal
 from bot.buttons import STOP_KEY, LiveButtons
 from bot.children import private_display
 from bot.launch import LaunchedGame, RelaunchingScreen
-from bot.listener import BUTTONS
 from bot.options import Where
 from bot.pauses import Pauses
 from bot.signals import handle_stop_signals
 from calibration.profile import Profile, WindowIdentity
 from calibration.rig import Rig
 from vision import selection
-from vision.camera import Camera, WallClock
+from vision.camera import WallClock
 from vision.capture import Capture, require_capture
 from vision.desktop import Desktop, open_desktop
 from vision.errors import UserError
@@ -104,10 +103,12 @@ def attached(game: Game) -> Iterator[Rig]:
             else LiveScreen(game.desktop, game.target, capture)
         )
         buttons = stack.enter_context(closing(LiveButtons(game.desktop, screen, stop.set)))
-        BUTTONS[screen] = buttons
         screen.bring_to_front()
         pauses = Pauses(attended=game.where.nested or not game.where.private)
-        yield stack.enter_context(Rig(Camera(screen, WallClock()), buttons, stop, pauses))
+        launched, whole = bool(game.where.launch), game.target.region[2:] == game.target.size
+        yield stack.enter_context(
+            Rig(screen, WallClock(), buttons, stop, pauses, launched=launched, whole_window=whole)
+        )
 
 
 def _offer_windows(desktop: Desktop) -> Target:

@@ -45,6 +45,7 @@ def record(title: str, path: Path, duration_s: float | None) -> None:
         game, profile = _with_profile(game, _folder_for(game, None))
         with attached(game) as rig, recorder_for(path, rig, profile) as recorder:
             say(f"Recording {game.identity.title!r}. {game.how_to_stop}")
+            rig.guard.look_on()
             until_s = rig.now() + (duration_s or math.inf)
             with suppress(Stopped):
                 while rig.now() < until_s:

@@ -15,6 +15,7 @@ from bot.insight import clips
 from bot.plan import RECIPES
 from bot.q.model import FILE_NAME, Model
 from bot.runs import runs_of
+from bot.screens import SCREENS_NAME, read_screens
 from bot.tabular import LearnedTable
 from calibration.store import FLAPS_NAME, PICTURE_NAME, PROFILE_NAME, ProfileFolder, home
 from vision.errors import UserError
@@ -23,7 +24,14 @@ from vision.stored import read_versioned, replacing
 LABEL_NAME = "flappybot.json"
 LARGEST_BYTES, LARGEST_LABEL_BYTES, MOST_FILES = 1_000_000_000, 10_000, 100_000
 ADVICE = "Export the profile again"
-FIXED_NAMES = {PROFILE_NAME, PICTURE_NAME, FLAPS_NAME, FILE_NAME, *(f"{n}.npz" for n in RECIPES)}
+FIXED_NAMES = {
+    PROFILE_NAME,
+    PICTURE_NAME,
+    FLAPS_NAME,
+    SCREENS_NAME,
+    FILE_NAME,
+    *(f"{n}.npz" for n in RECIPES),
+}
 DATED_NAMES = re.compile(rf"(runs|{clips.FOLDER_NAME})/\d[\w-]{{1,100}}\.(json|mp4)", re.ASCII)
 
 
@@ -124,7 +132,9 @@ def _open_everything(folder: ProfileFolder) -> None:
     runs_of(folder)
     clips.stored_clips(folder)
     for path in folder.path.glob("*.npz"):
-        if path.name == FILE_NAME:
+        if path.name == SCREENS_NAME:
+            read_screens(folder)
+        elif path.name == FILE_NAME:
             Model.load(path)
         elif path.name.startswith("q-"):
             LearnedTable.load(path)

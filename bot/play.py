@@ -55,8 +55,7 @@ def play(
             foreseen, grabbed_s = tracker.foresee(frame), frame.time_s
             scene = foreseen or tracker.see(camera.complete())
             decision = agent.decide(scene, partial(_picture, camera, scene, view))
-            wanted = decision.flap and reviver.is_home()
-            flapped = wanted and rig.press(controls.flap, controls.hold_s)
+            flapped = decision.flap and rig.press(controls.flap, controls.hold_s)
             acted_s = rig.now()
 
             # All the rest is done while the next frame is awaited.

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from bot import terminal
 from bot.runs import runs_of
+from bot.screens import SCREENS_NAME
 from calibration.store import ProfileFolder, home
 from vision.errors import UserError
 
@@ -18,7 +19,8 @@ SUMMARY = "Game", "Size", "Models", "Lives", "Best"
 def _summary(folder: ProfileFolder) -> dict[str, str]:
     window = folder.load().window
     scores = [score for run in runs_of(folder) for score in run.scores + run.unfinished]
-    models = sorted(path.stem.removesuffix("-table") for path in folder.path.glob("[!.]*.npz"))
+    files = (path for path in folder.path.glob("[!.]*.npz") if path.name != SCREENS_NAME)
+    models = sorted(path.stem.removesuffix("-table") for path in files)
     # A title's quotes also keep its control characters from the terminal.
     game = repr(window.title), "{}x{}".format(*window.size_px), ", ".join(models) or "none"
     return dict(zip(SUMMARY, (*game, str(len(scores)), str(max(scores, default="-"))), strict=True))

@@ -39,7 +39,7 @@ class Reviver:
         self._restarter = Restarter(rig, controls.flap, controls.restart)
         self._restarter.field = profile.layout.field_px
         rig.click_point = profile.layout.field_px.point(*CLICK_POINTS[0])
-        self.is_home = self._restarter.is_home
+        rig.guard.measured(profile.layout.field_px)
         self._picture_s = rig.now()
         # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
         self._ready_s = rig.now() + STILL_S

@@ -1,16 +1,16 @@
 """One sitting at a real window: measuring, playing, and measuring again when the game changes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from bot import terminal
 from bot.attach import Game, attached, identity_of
 from bot.campaign import campaign
-from bot.listener import Listener
 from bot.match import Match
 from bot.options import RunOptions
 from bot.outcome import Watcher
+from bot.screens import keep_screens, recall_screens
 from bot.taping import taping
 from bot.terminal import say
 from calibration import procedure
@@ -45,7 +45,7 @@ class Session:
         try:
             hints = self.overrides.hints
             if watch:
-                shown = self._be_shown(report)
+                shown = Lesson(rig).learn(report)
                 hints = Hints(hints.flap or shown.flap, hints.restart or shown.restart)
             calibration = self._calibrate(report, hints)
         except Stopped:
@@ -54,6 +54,7 @@ class Session:
             rig.release()
         profile = self.overrides.apply(calibration.profile)
         folder.save(replace(calibration, profile=profile))
+        keep_screens(rig.guard, folder)
         folder.mark_used()
         output = terminal.console(to_stderr)
         output.print(f"Calibrated in {rig.now() - started_s:.1f} s.")
@@ -67,7 +68,10 @@ class Session:
         profile = stored or self.measure()
         self.folder.mark_used()
         with self._match(profile, options, watchers) as match:
-            campaign(self.rig, profile, not stored, match.play_by, self._measure_again)
+            try:
+                campaign(self.rig, profile, not stored, match.play_by, self._measure_again)
+            finally:
+                keep_screens(self.rig.guard, self.folder)
 
     def watch(self, profile: Profile | None, options: RunOptions) -> None:
         with self._match(profile, options, ()) as match:
@@ -98,10 +102,6 @@ class Session:
             except Resized as resized:
                 say(f"{resized.sign}, so calibration starts again.")
 
-    def _be_shown(self, report: Callable[[Stage], None]) -> Hints:
-        with closing(Listener(self.game.desktop, self._screen)) as listener:
-            return Lesson(self.rig, listener).learn(report)
-
     def _measure_again(self, sign: str) -> Profile:
         say(f"{sign}, so the game is measured again.")
         return self.measure()
@@ -110,4 +110,5 @@ class Session:
 @contextmanager
 def sitting(game: Game, folder: ProfileFolder, overrides: Overrides) -> Iterator[Session]:
     with folder.locked(), attached(game) as rig:
+        recall_screens(rig.guard, folder)
         yield Session(game, rig, folder, overrides)

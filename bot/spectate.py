@@ -26,6 +26,7 @@ def spectate(
 
     `scorer` gets each as it is scored, and the `watchers` as it comes.
     """
+    rig.guard.look_on()
     bounds = rig.camera.bounds
     onlooker = Onlooker(bounds)
     tracker = Tracker(look) if look else None

@@ -2,19 +2,15 @@
 
 from collections import deque
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from calibration.inputs import Control, Spot, Step
+from calibration.inputs import Step
 from calibration.rig import Rig
-from vision import menus
-from vision.camera import same_title
-from vision.errors import UserError
 from vision.motion import unscrolled
-from vision.picture import Image, Rect, differs
+from vision.picture import Image, differs
 
 GLANCE = 160, 120
 # Of a glance's cells. A line of small text is this many.
@@ -27,18 +23,6 @@ RECURRING, HISTORY = 3, 20
 MEMORY = 5
 # The furthest that anything scrolls between glances.
 SCROLL_CELLS = 50
-# A picture with less than this share of the game's colours is of something else.
-FAMILIAR, FAMILIAR_IF_RETITLED = 0.25, 0.55
-STRANGE_LIMIT_S = 3.0
-
-
-class PageChanged(UserError):
-    def __init__(self, step: Step | None) -> None:
-        super().__init__(
-            f"The window stopped showing the game{f' after {step}' if step else ''}, so nothing "
-            "more was pressed. Bring the game back, and show the way into it with "
-            "`flappybot calibrate --watch`."
-        )
 
 
 @dataclass
@@ -47,28 +31,16 @@ class Try:
     worked: bool = False
 
 
-class Home(NamedTuple):
-    """The window as it was when it last surely showed the game."""
-
-    title: str
-    picture: Image
-
-
 class Attempt:
-    def __init__(self, rig: Rig, home: Home, departure: Image, in_play: Image | None) -> None:
-        self._rig, self._in_play, self._title = rig, in_play, home.title
-        # The window may have gone elsewhere before this began, and so ended the life.
-        at_home = same_title(home.title, rig.camera.screen.title())
-        self._departure = departure if at_home else home.picture
-        self.started_s = self._progress_s = self._motion_s = self._familiar_s = rig.now()
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self.started_s = self._progress_s = self._motion_s = rig.now()
         self.tried: list[Try] = []
         # Whether it has gone beyond the known steps.
         self.searched = False
         # The longest that it has gone without progress.
         self.idle_before_s = 0.0
         self._glance: Image | None = None
-        # Whether each glance since the last button has differed from the one before.
-        self._moved: deque[bool] = deque(maxlen=MEMORY)
         self._restless: deque[Image] = deque(maxlen=MEMORY)
         # Of each change: the cells that were not animated, and all.
         self._sizes = deque([(0, 0)] * RECURRING, maxlen=HISTORY)
@@ -83,8 +55,6 @@ class Attempt:
 
     def note(self, step: Step) -> None:
         self.tried.append(Try(step))
-        if isinstance(step, Spot):
-            self._moved.clear()
 
     def look(self, image: Image) -> NDArray[np.bool_]:
         """Put down to the last step whatever has changed since, having stood still before.
@@ -104,7 +74,6 @@ class Attempt:
             self.idle_before_s = max(self.idle_before_s, self.idle_s)
             if self._is_effect(unexplained) and self.tried:
                 self.tried[-1].worked, self._progress_s = True, self._rig.now()
-        self._moved.append(bool(changed.any()))
         self._restless.append(unexplained)
         if changed.any():
             self._motion_s = self._rig.now()
@@ -117,27 +86,3 @@ class Attempt:
         recurring = np.sort(self._sizes, axis=0)[-RECURRING]
         self._sizes.append(sizes)
         return bool((sizes > np.maximum((SMALLEST_EFFECT, NEW_SCREEN), 2.5 * recurring)).any())
-
-    def is_astray(self, image: Image, field: Rect | None, flap: Control) -> bool:
-        """Whether the window shows something else. A reloading page soon shows the game again."""
-        step = next((tried.step for tried in reversed(self.tried) if tried.step != flap), None)
-        retitled = not same_title(self._title, self._rig.camera.screen.title())
-        # Until play has been seen, new colours may well be the game itself.
-        clicked = self._in_play is not None and isinstance(step, Spot)
-        if not (retitled or clicked) or self._is_familiar(image, field, retitled):
-            self._familiar_s = self._rig.now()
-            return False
-        if self._rig.now() - self._familiar_s > STRANGE_LIMIT_S:
-            raise PageChanged(step)
-        return True
-
-    def _is_familiar(self, image: Image, field: Rect | None, retitled: bool) -> bool:
-        field = field or menus.drawn_area(self._departure)
-        now = field.crop(image)
-        known = [field.crop(seen) for seen in (self._departure, self._in_play) if seen is not None]
-        enough = FAMILIAR_IF_RETITLED if retitled else FAMILIAR
-        if any(menus.shared_palette(now, seen) > enough for seen in known):
-            return True
-        # A new skin keeps the ground where it was, or moves as the game does.
-        moving = not retitled and sum(self._moved) > MEMORY / 2
-        return moving or any(menus.shared_horizon(now, seen) for seen in known)

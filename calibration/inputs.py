@@ -37,6 +37,10 @@ class Spot(BaseModel):
     # A thumbnail of the place. If given, the click is sent only while the place looks like it.
     looks: str = Field(default="", pattern="^([0-9a-f]{96})?$")
 
+    @classmethod
+    def at(cls, point: Point, looks: str = "") -> Spot:
+        return cls(x_px=point[0], y_px=point[1], looks=looks)
+
     @property
     def point(self) -> Point:
         return self.x_px, self.y_px
@@ -58,3 +62,7 @@ class UserInput(NamedTuple):
 Step = Control | Spot
 # Keys come first, as a blind click can do more harm.
 FLAP_CONTROLS = (Control.SPACE, Control.UP, Control.CLICK)
+
+
+def control_of(step: Step) -> Control:
+    return Control.CLICK if isinstance(step, Spot) else step

@@ -23,15 +23,14 @@ SAME_PLACE = 0.06
 
 
 class Lesson:
-    """`listen` returns the presses since it was last called."""
-
-    def __init__(self, rig: Rig, listen: Callable[[], list[UserInput]]) -> None:
-        self._rig, self._listen = rig, listen
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
         self._steps: list[tuple[float, Step]] = []
         self._pressed_s = rig.now()
         self._before: Image | None = None
 
     def learn(self, report: Callable[[Stage], None]) -> Hints:
+        self._rig.guard.look_on()
         report(Stage.WATCHING_FLAP)
         finding, opening = self._watch_flaps()
         report(Stage.WATCHING_RESTART)
@@ -40,6 +39,7 @@ class Lesson:
         while self._rig.now() - self._pressed_s < LET_GO_S:
             self._rig.next_frame()
             self._note(Stage.HANDOVER)
+        self._rig.guard.take_over()
         # What was pressed in only one of two restarts was not needed.
         needed = [step for step in second if any(self._same(step, other) for other in first)]
         steps: list[Step] = []
@@ -82,14 +82,13 @@ class Lesson:
         return restarts
 
     def _note(self, stage: Stage) -> list[UserInput]:
-        presses = [press for press in self._listen() if press.control]
+        heard = self._rig.guard.heard
+        presses = [heard.popleft() for _ in range(len(heard))]
         for time_s, control, point in presses:
             assert control
             step: Step = control
             if point and self._before is not None:
-                step = Spot(
-                    x_px=point[0], y_px=point[1], looks=menus.thumbnail(self._before, point)
-                )
+                step = Spot.at(point, menus.thumbnail(self._before, point))
             self._steps.append((time_s, step))
             self._pressed_s = time_s
         # The newest picture may show what a click did rather than what it was aimed at.

@@ -6,8 +6,8 @@ from itertools import cycle
 from calibration.failure import CalibrationFailed, Stage, require_sight
 from calibration.inputs import FLAP_CONTROLS, Control, Step
 from calibration.ranking import Ranking
-from calibration.restart import HOLD_S, RESTART_KEYS, Restarter
-from calibration.rig import Rig
+from calibration.restart import RESTART_KEYS, Restarter
+from calibration.rig import HOLD_S, Rig
 from calibration.scout import ANSWER_S, Finding, Scout
 from vision import faults
 from vision.picture import Image, is_black

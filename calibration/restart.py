@@ -5,19 +5,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from calibration.attempt import FAMILIAR_IF_RETITLED, GLANCE, Attempt, Home
+from calibration.attempt import GLANCE, Attempt
 from calibration.inputs import Control, Spot, Step
-from calibration.rig import Rig
+from calibration.rig import HOLD_S, Rig
 from vision import menus
-from vision.camera import Frame, same_title
+from vision.camera import Frame
 from vision.motion import BOB
 from vision.picture import Image, Rect, runs
 from vision.scene import Scene
 
 # Time for a step to show its effect, yet too little for a bird that it set falling to land.
 STEP_S = 0.3
-# Long enough for any game that polls its input.
-HOLD_S = 0.07
 RESTART_KEYS = (Control.ENTER, Control.R, Control.SPACE)
 # Longer than any countdown.
 PATIENCE_S = 4.2
@@ -42,6 +40,7 @@ class Restarter:
         self._rig, self.flap = rig, flap
         # Empty until some way has worked.
         self.steps = tuple(steps)
+        rig.guard.allow(steps)
         self.keys: Sequence[Control] = RESTART_KEYS
         # Until it is known, each screen is searched for the part that is drawn on.
         self.field: Rect | None = None
@@ -50,10 +49,8 @@ class Restarter:
         # The last step that changed the screen on the way to the latest life.
         self.opener: Step | None = None
         self._attempt: Attempt | None = None
-        self._home: Home | None = None
         self._drawn = rig.camera.bounds
         self._fatal: list[Spot] = []
-        self._astray = False
         self._moving_columns = np.zeros(GLANCE[0], bool)
         self._script: Iterator[Step] = iter(())
         self._heights: deque[tuple[float, float]] = deque()
@@ -74,23 +71,19 @@ class Restarter:
             self._attempt = None
             return None
         if self._attempt is None:
-            self._home = self._home or Home(rig.camera.screen.title(), image)
-            self._attempt = Attempt(rig, self._home, image, self.in_play)
+            self._attempt = Attempt(rig)
             self._script = self._plan(self._attempt)
             self._due_s = self._scripted_s = rig.now()
         stirring = self._is_stirring(scene) and rig.now() - self._scripted_s < LONGEST_STIR_S
         # A bird that is in the air already is not to be driven into the ceiling.
         high = stirring and self._heights[-1][1] < self._field().point(0, 0.3)[1]
-        if rig.holding or high:
+        if rig.holding or high or not rig.guard.shows_the_game:
             return None
         if rig.now() < self._due_s:
-            return self._catch() if stirring and not self._astray else None
+            return self._catch() if stirring else None
         self._due_s = rig.now() + STEP_S
         self._drawn = self.field or menus.drawn_area(image)
         self._moving_columns |= self._attempt.look(image)
-        self._astray = self._attempt.is_astray(image, self.field, self.flap)
-        if self._astray:
-            return None
         # The other steps may end a life, or pause it.
         step = self.flap if stirring else next(self._script)
         self._scripted_s = self._scripted_s if stirring else rig.now()
@@ -98,7 +91,12 @@ class Restarter:
         if step is Control.CLICK and not stirring:
             self.aim_click()
         self._attempt.note(step)
-        return step if rig.press(step, HOLD_S) else None
+        if not rig.press(step, HOLD_S):
+            return None
+        # Until play has been seen, a wholly new screen may well be the game itself.
+        if isinstance(step, Spot) and self.in_play is not None:
+            rig.guard.beware_of_click()
+        return step
 
     def aim_click(self) -> None:
         """Put the rig's clicks on the game, and clear of its buttons."""
@@ -122,8 +120,6 @@ class Restarter:
     def arrived(self) -> bool:
         """Keep what worked, and say whether the steps known before were enough."""
         attempt, self._attempt = self._attempt, None
-        if attempt or not self._home:
-            self._home = Home(self._rig.camera.screen.title(), self._picture())
         if attempt is None:
             return True
         known = [step for step in self.steps if step != self.flap]
@@ -142,14 +138,6 @@ class Restarter:
             ordered = [*(step for step in known if step not in useful), *dict.fromkeys(useful)]
             self.steps = (*ordered[-MOST_STEPS:], self.flap)
         return set(useful) <= set(known)
-
-    def is_home(self) -> bool:
-        """False if title and colours have changed since the life began, as for another tab."""
-        home, field = self._home, self._field()
-        if not home or same_title(home.title, self._rig.camera.screen.title()):
-            return True
-        shared = menus.shared_palette(field.crop(self._picture()), field.crop(home.picture))
-        return shared > FAMILIAR_IF_RETITLED
 
     def abandon(self) -> None:
         self._attempt = None
@@ -211,7 +199,7 @@ class Restarter:
         return image
 
     def _field(self) -> Rect:
-        return self.field or self._drawn
+        return self._rig.guard.confined(self.field or self._drawn)
 
     def _is_stirring(self, scene: Scene | None) -> bool:
         heights, now_s, bird = self._heights, self._rig.now(), scene and scene.bird
@@ -239,6 +227,6 @@ class Restarter:
                 box.contains(spot.point) and self._is_showing(spot)
                 for spot in clicked + self._fatal
             ):
-                x, y = box.point(0.5, 0.5)
-                return Spot(x_px=x, y_px=y, looks=menus.thumbnail(image, (x, y)))
+                point = box.point(0.5, 0.5)
+                return Spot.at(point, menus.thumbnail(image, point))
         return None

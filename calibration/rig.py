@@ -5,8 +5,9 @@ import threading
 from collections.abc import Callable
 from typing import Protocol
 
-from calibration.inputs import Control, Spot, Step
-from vision.camera import Camera, Frame
+from calibration.guard import Guard
+from calibration.inputs import Control, Spot, Step, UserInput, control_of
+from vision.camera import Camera, Clock, Frame, Screen
 from vision.menus import CLICK_POINTS
 from vision.picture import Point, Rect
 
@@ -15,16 +16,22 @@ IDLE_S = 0.05
 # A game that polls would miss a press made and released within one stalled frame. So a press is
 # held until a new picture has come, for up to this much longer.
 STALL_S = 0.06
+# Long enough for any game that polls its input.
+HOLD_S = 0.07
 
 
 class Buttons(Protocol):
     def down(self, control: Control, point: Point) -> bool:
-        """Press, unless the game is not the window that would receive it; say which.
+        """Press, unless the game's window would not receive it or the user has just used it.
 
-        Only a click uses `point`.
+        Says which. Only a click uses `point`.
         """
 
-    def up(self, control: Control) -> None: ...
+    def up(self, control: Control, swallow: bool = False) -> None:
+        """With `swallow`, the release is kept from whatever the window now shows."""
+
+    def user_inputs(self) -> list[UserInput]:
+        """Since this was last called."""
 
 
 class Stopped(Exception):
@@ -39,12 +46,18 @@ class Rig:
 
     def __init__(
         self,
-        camera: Camera,
+        screen: Screen,
+        clock: Clock,
         buttons: Buttons,
         stop: threading.Event,
         on_frame: Callable[[Frame], None] = lambda frame: None,
+        *,
+        launched: bool = False,
+        whole_window: bool = True,
     ) -> None:
-        self.camera, self._buttons, self._stop, self._on_frame = camera, buttons, stop, on_frame
+        self.guard = Guard(screen, clock, buttons.user_inputs, launched, whole_window)
+        self.camera = camera = Camera(screen, clock, self.guard)
+        self._buttons, self._stop, self._on_frame = buttons, stop, on_frame
         # Where a click that is aimed at nothing in particular goes.
         self.click_point = camera.bounds.point(*CLICK_POINTS[0])
         self._held: Control | None = None
@@ -70,19 +83,30 @@ class Rig:
         return self._held is not None
 
     def press(self, step: Step, hold_s: float) -> bool:
-        """Whether the press was sent. None is while another is held."""
-        control, point = (
-            (Control.CLICK, step.point) if isinstance(step, Spot) else (step, self.click_point)
-        )
-        if self._held or self._stop.is_set() or not self._buttons.down(control, point):
+        """Whether it was sent. This is the only way to the buttons, and the guard has to agree.
+
+        While the keyboard may not be the game's, a key is replaced by a click that makes it so.
+        """
+        guard = self.guard
+        if self._held or self._stop.is_set():
             return False
+        sent = step
+        if guard.shows_the_game and step is Control.CLICK:
+            inside = guard.field.contains(self.click_point)
+            sent = Spot.at(self.click_point if inside else guard.plain_point())
+        elif guard.shows_the_game and not (isinstance(step, Spot) or guard.keyboard_is_the_games):
+            sent, hold_s = Spot.at(guard.plain_point()), HOLD_S
+        control, point = control_of(sent), sent.point if isinstance(sent, Spot) else (0, 0)
+        if not (guard.permits(sent) and self._buttons.down(control, point)):
+            return False
+        guard.sent(sent)
         self._held, self._due_s = control, self.now() + hold_s
         self._release_s = self._due_s + STALL_S
-        return True
+        return control is control_of(step)
 
     def release(self) -> None:
         if self._held:
-            self._buttons.up(self._held)
+            self._buttons.up(self._held, swallow=self.guard.found and not self.guard.shows_the_game)
         self._held, self._due_s, self._release_s = None, math.inf, math.inf
 
     def next_frame(self, strip: Rect | None = None) -> Frame:
@@ -94,6 +118,8 @@ class Rig:
                 self._release_s = self._due_s
             if self.now() >= self._release_s:
                 self.release()
+            if self.guard.probe:
+                self.press(self.guard.probe, HOLD_S)
             if frame.is_new or frame.time_s >= idle_s:
                 self._on_frame(frame)
                 return frame

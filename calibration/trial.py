@@ -6,8 +6,8 @@ from collections.abc import Callable
 from calibration.failure import CalibrationFailed, Stage, require_sight
 from calibration.fitting import Press, Trace
 from calibration.profile import opening_climb
-from calibration.restart import HOLD_S, RESTART_LIMIT_S, Restarter
-from calibration.rig import Rig
+from calibration.restart import RESTART_LIMIT_S, Restarter
+from calibration.rig import HOLD_S, Rig
 from calibration.scout import Finding
 from vision.motion import FieldSurvey
 from vision.picture import Image

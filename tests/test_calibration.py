@@ -16,7 +16,6 @@ from calibration.flap_fit import FlapFit, fit_flaps
 from calibration.inputs import Control
 from calibration.procedure import Hints, calibrate
 from calibration.rig import Rig
-from vision.camera import Camera
 from vision.scene import Bird, Phase, Scene
 
 CURVES = {
@@ -125,11 +124,11 @@ def test_a_game_that_cannot_be_restarted_fails_at_the_restart():
         def down(self, control, point):
             return control is Control.R or bench.down(control, point)
 
-        def up(self, control):
-            bench.up(control)
+        def __getattr__(self, name):
+            return getattr(bench, name)
 
     bench = Workbench(Setup(restart=Control.R))
-    rig = Rig(Camera(bench, bench), Keys(), threading.Event())
+    rig = Rig(bench, bench, Keys(), threading.Event(), launched=True)
     with pytest.raises(CalibrationFailed, match="finding the way back from death"):
         calibrate(rig, bench.identity, lambda stage: None, Hints())
 
@@ -141,7 +140,7 @@ def test_calibration_waits_out_a_cover_and_measures_nothing_across_it(profile, c
     def cover(frame):
         bench.hidden = covered_s < frame.time_s < covered_s + 40
 
-    rig = Rig(Camera(bench, bench), bench, threading.Event(), cover)
+    rig = Rig(bench, bench, bench, threading.Event(), cover, launched=True)
     physics = calibrate(rig, bench.identity, lambda stage: None, Hints()).profile.physics
     assert bench.now() > covered_s + 40
     assert physics.flight_px[:18] == pytest.approx(profile.physics.flight_px[:18], abs=1.5)

@@ -16,8 +16,9 @@ from bundled_game.design import BUTTON, Death, Design, LifeCycle, Start, Style, 
 from bundled_game.rules import Flight, Ground, Rules
 from bundled_game.themes import THEMES
 from bundled_game.world import Stage
-from calibration.attempt import PageChanged
+from calibration.guard import ELSEWHERE
 from calibration.inputs import FLAP_CONTROLS, Control, Spot
+from vision.errors import UserError
 
 ROOMY = Rules(gap=130, spacing=220, largest_shift=70)
 
@@ -181,22 +182,10 @@ def test_nothing_is_pressed_once_a_click_has_led_elsewhere(retitled):
     bench = bench_for(cycle=cycle, style=Style(decoy=True))
     if not retitled:
         bench.title = lambda: "Game"
-    with pytest.raises(PageChanged, match="after click at"):
+    with pytest.raises(UserError, match=ELSEWHERE):
         calibrate_on(bench)
     assert (bench.cabinet.page, bench.sent[-1][1]) == (Page.ELSEWHERE, Control.CLICK)
     assert bench.cabinet.misclicks == 1
-
-
-def test_play_stops_when_the_window_goes_to_another_page(profile):
-    bench = Workbench(Setup())
-
-    def leave(turn):
-        if turn.frame.time_s > 6:
-            bench.cabinet.page = Page.ELSEWHERE
-
-    run = play_on(bench, profile, Model.solved(profile), 30, watchers=(leave,))
-    assert isinstance(run.outcome.failure, PageChanged)
-    assert bench.sent[-1][0] < 6.3
 
 
 def test_restart_keys_come_only_while_dead_and_a_reload_last():

@@ -8,7 +8,6 @@ from benchmarks.workbench import Setup, Workbench
 from bot.play import play
 from bot.q.agent import QAgent
 from bot.q.model import Model
-from vision.camera import Camera
 from vision.picture import Rect
 
 
@@ -43,7 +42,7 @@ def test_most_frames_are_foreseen_and_as_they_turn_out_to_be(profile, setup):
 
 def test_a_frame_that_has_passed_is_completed_with_the_next():
     bench, strip = Workbench(Setup()), Rect(40, 0, 60, 512)
-    camera = Camera(bench, bench)
+    camera = bench.rig().camera
     for _ in range(12):
         camera.next(bench.now() + 1)
     first = camera.next(bench.now() + 1, strip)
@@ -57,7 +56,7 @@ def test_a_frame_that_has_passed_is_completed_with_the_next():
 
 def test_a_frame_that_cannot_be_vouched_for_is_never_given_whole():
     bench = Workbench(Setup())
-    camera = Camera(bench, bench)
+    camera = bench.rig().camera
     frames = [camera.next(bench.now() + 1) for _ in range(12)]
     assert camera.next(bench.now() + 1, Rect(40, 0, 60, 512)).strip is not None
     bench.vouches = lambda: False

@@ -149,26 +149,6 @@ def test_a_life_lost_out_of_sight_is_not_learned_as_a_death(profile):
     assert run.outcome.tally.scores[-1] == run.scores[-1] > 3
 
 
-@pytest.mark.parametrize("other_colours", [True, False])
-def test_a_new_title_stops_the_flaps_only_if_the_colours_change_too(profile, other_colours):
-    bench = Workbench(Setup())
-    grab = bench.grab
-
-    def page(part=None):
-        """Something falls where the bird was."""
-        image, y = np.full((512, 288, 4), 250, np.uint8), 200 + int(30 * bench.now()) % 20 * 8
-        image[y : y + 24, 58:92] = 0
-        return part.crop(image) if part else image
-
-    def switch_tab(turn):
-        if turn.frame.time_s > 6.15:
-            bench.title, bench.grab = lambda: "Inbox", page if other_colours else grab
-
-    run = play_on(bench, profile, Model.solved(profile), 15, watchers=(switch_tab,))
-    assert (bench.sent[-1][0] < 6.2) == other_colours
-    assert ("stopped showing the game" in str(run.outcome.failure)) == other_colours
-
-
 def test_episodes_end_the_run_without_starting_another_life(profile):
     bench = Workbench(Setup(Rules(reach_up=45)))
     outcome = play(bench.rig(), profile, QAgent(Model.solved(profile).table, profile), episodes=3)

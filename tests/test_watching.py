@@ -29,7 +29,7 @@ class Played(Workbench):
 
     def __init__(self, design, scores):
         super().__init__(Setup(design=design))
-        self.scores, self.noted, self.first_life = scores, [], self.world.lives
+        self.scores, self.first_life = scores, self.world.lives
         self.flap, self.pressed_s = Control(design.wiring.flaps[0]), 0
 
     def _tick(self):
@@ -55,11 +55,7 @@ class Played(Workbench):
         self.cabinet.down(control, point or (0, 0))
         self.cabinet.up(control)
         self.pressed_s = self._tick_s
-        self.noted.append(UserInput(self.now(), control, point))
-
-    def listen(self):
-        noted, self.noted = self.noted, []
-        return noted
+        self._user_inputs.append(UserInput(self.now(), control, point))
 
     def true_scores(self):
         return [life.score for life in lives_between(self.truths, 0, math.inf)]
@@ -74,7 +70,7 @@ def test_a_lesson_opens_a_game_that_probing_cannot(cycle):
     design = Design(EASY, Wiring(("x",)), cycle)
     bench = Played(design, [2, 1, 1])
     with bench.rig() as rig:
-        hints = Lesson(rig, bench.listen).learn(lambda stage: None)
+        hints = Lesson(rig).learn(lambda stage: None)
         assert bench.sent == []
         bench.scores = []
         controls = calibrate(rig, bench.identity, lambda stage: None, hints).profile.controls
@@ -87,7 +83,7 @@ def test_a_lesson_opens_a_game_that_probing_cannot(cycle):
 def test_a_lesson_with_nobody_playing_ends():
     bench = Played(Design(), [])
     with pytest.raises(CalibrationFailed, match="nothing was pressed"):
-        Lesson(bench.rig(), bench.listen).learn(lambda stage: None)
+        Lesson(bench.rig()).learn(lambda stage: None)
 
 
 def test_a_person_is_scored_with_no_profile_and_no_press():

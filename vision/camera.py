@@ -77,6 +77,24 @@ class Screen(Protocol):
         """Whether the last grab surely showed nothing but the game."""
 
 
+class Gate(Protocol):
+    """Judges by its pixels whether a picture of the window is one of the game."""
+
+    @property
+    def obstacle(self) -> str: ...
+
+    @property
+    def shows_the_game(self) -> bool: ...
+
+    @property
+    def is_due(self) -> bool:
+        """Whether it wants a picture, even if the watched part has not changed."""
+
+    def keep_up(self) -> None: ...
+
+    def admits(self, image: Image) -> bool: ...
+
+
 def same_title(first: str, second: str) -> bool:
     """Many games keep the score or the frame rate in their title."""
     return re.sub(r"[\d.]+", "0", first) == re.sub(r"[\d.]+", "0", second)
@@ -102,8 +120,8 @@ class Frame:
 
 
 class Camera:
-    def __init__(self, screen: Screen, clock: Clock) -> None:
-        self.screen, self.clock = screen, clock
+    def __init__(self, screen: Screen, clock: Clock, gate: Gate) -> None:
+        self.screen, self.clock, self._gate = screen, clock, gate
         self._fit()
         self._latest_s = clock.now()
         self._intervals_s = deque([0.0], maxlen=9)
@@ -134,7 +152,7 @@ class Camera:
         if strip is not None:
             now_s, image = self.clock.now(), self.screen.grab()
             self._frame = Frame(time_s)
-            if image is not None and self.screen.vouches():
+            if image is not None and self._is_of_the_game(image):
                 moved_on = self._differ(self._strip.crop(image), strip)
                 self._frame = self._take(now_s if moved_on else time_s, image)
         return self._frame
@@ -145,6 +163,7 @@ class Camera:
         except Resized:
             self._fit()
             raise
+        self._gate.keep_up()
         period_s = sorted(self._intervals_s)[len(self._intervals_s) // 4]
         due_s = self._latest_s + period_s
         pause_s = max(due_s - LEAD_S, self._latest_s + SHORTEST_FRAME_S) - self.clock.now()
@@ -159,23 +178,27 @@ class Camera:
                 return frame
             if now_s >= until_s:
                 closed = self.screen.closed
-                obstacle = "" if closed else self.screen.obstacle
+                obstacle = "" if closed else self.screen.obstacle or self._gate.obstacle
                 return Frame(now_s, None, bool(obstacle), closed, obstacle)
             pause_s = POLL_S if now_s < due_s + 3 * LEAD_S else SLOW_POLL_S
 
     def _peek(self, strip: Rect, now_s: float) -> Frame | None:
         pixels, self._strip = self.screen.grab(strip), strip
         self._strip_costs_s.append(self.clock.now() - now_s)
-        if pixels is None or self.latest is None:
+        if pixels is None or self.latest is None or not self._gate.shows_the_game:
             return None
         return Frame(now_s, strip=pixels) if self._differ(pixels, strip.crop(self.latest)) else None
 
     def _look(self, now_s: float) -> Frame | None:
         image, latest, crop = self.screen.grab(), self.latest, self.watched.crop
-        if image is None or image is latest:
+        if image is None:
             return None
-        is_new = latest is None or self._differ(crop(image), crop(latest))
-        return self._take(now_s, image) if is_new and self.screen.vouches() else None
+        is_new = latest is None or (image is not latest and self._differ(crop(image), crop(latest)))
+        admitted = (is_new or self._gate.is_due) and self._is_of_the_game(image)
+        return self._take(now_s, image) if is_new and admitted else None
+
+    def _is_of_the_game(self, image: Image) -> bool:
+        return self.screen.vouches() and self._gate.admits(image)
 
     def _take(self, time_s: float, image: Image) -> Frame:
         self._intervals_s.append(min(time_s - self._latest_s, 0.1))

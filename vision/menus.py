@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision.picture import Image, Rect, differs, row_sums
+from vision.picture import Image, Rect, differs
 
 # Shares of the field. Menus keep to the middle column, the corners and the lower half, where a row
 # of buttons can appear while a click is on its way.
@@ -105,24 +105,6 @@ def looks_alike(first: str, second: str) -> bool:
     if min(a.std(), b.std()) < 0.5:
         return bool(np.abs(a - b).mean() < 1)
     return bool(np.corrcoef(a, b)[0, 1] > 0.8)
-
-
-def shared_palette(first: Image, second: Image) -> float:
-    """The share of one picture that could be painted with the other's colours."""
-    a, b = (
-        cv2.calcHist(
-            [np.ascontiguousarray(image[::4, ::4])], [0, 1, 2], None, [8] * 3, [0, 256] * 3
-        )
-        for image in (first, second)
-    )
-    return float(np.minimum(a, b).sum() / a.sum())
-
-
-def shared_horizon(first: Image, second: Image) -> bool:
-    """Whether one line crosses both pictures low down, as the ground's does in every skin."""
-    a, b = (image[len(image) // 2 : -3] for image in (first, second))
-    lines = [row_sums(differs(part[1:], part[:-1])) > 0.7 * part.shape[1] for part in (a, b)]
-    return bool((lines[0] & lines[1]).any())
 
 
 def _outlines(image: Image) -> Image:

@@ -15,6 +15,7 @@ from bot.envs.base import FlappyEnv, Observer, Report
 from bot.options import Where
 from bot.play import play
 from bot.q.model import corrected
+from bot.screens import keep_screens, recall_screens
 from calibration.store import ProfileFolder
 from vision.errors import UserError
 from vision.scene import Scene
@@ -82,6 +83,8 @@ class LiveEnv(FlappyEnv):
                     "Run `flappybot calibrate` again."
                 )
             self._rig = stack.enter_context(attached(game))
+            recall_screens(self._rig.guard, folder)
+            stack.callback(keep_screens, self._rig.guard, folder)
             stack.callback(self._await_the_end)
             stack.callback(self._rig.stop)
             self._stack = stack.pop_all()

@@ -7,9 +7,7 @@ from pathlib import Path
 from bot.insight.illustrator import Illustrator
 from bot.outcome import Turn
 from bot.runs import Life, StoredDeath
-from calibration.attempt import FAMILIAR_IF_RETITLED
 from calibration.store import ProfileFolder
-from vision.menus import shared_palette
 from vision.stored import read_versioned, replacing
 from vision.video import VideoFile
 
@@ -22,14 +20,11 @@ def save_clip(
 ) -> None:
     """The turns that have a picture make its frames. The oldest clips give way."""
     path = folder.path / FOLDER_NAME / f"{life.ended:%Y-%m-%d_%H-%M-%S-%f}.mp4"
-    pictures, first = [], None
+    pictures = []
     for turn in turns:
         illustrator.follow(turn)
-        if (image := turn.frame.image) is not None:
-            first = image if first is None else first
-            # A life also ends when a browser turns to another tab, which is not to be stored.
-            if shared_palette(image, first) > FAMILIAR_IF_RETITLED:
-                pictures.append(illustrator.draw(turn, life.cause or ""))
+        if turn.frame.image is not None:
+            pictures.append(illustrator.draw(turn, life.cause or ""))
     if not pictures:
         return
     height, width, _ = pictures[0].shape

@@ -1,0 +1,146 @@
+"""Watches a window that is not known to be a game, for proof that it is one.
+
+The proof is a flight that follows presses, and only presses. A video flies by itself, a picture
+does not fly, and no document answers a key with one thing that leaps and falls.
+"""
+
+from collections import deque
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from calibration.inputs import Control
+from vision.movers import MEMORY_S, Mover, Movers
+from vision.picture import Image, Rect, working_copy
+from vision.playfield import field_around, has_scrolling_ground, is_colourful
+
+# A climb is recognised within the first of these after its press, and a fall begins within both.
+ANSWER_S, APEX_S = 0.55, 0.9
+# A bird that is being played flaps again sooner than this, so one that does not was left to fall.
+QUIET_S = 1.5
+# So many climbs in a row, one for each press, need no fall after them.
+ANSWERS = 4
+# A fall with no climb before it is this many times the mover's own size.
+DROP = 4.0
+# A start screen has been idling for this long, its bird changing in that many pictures.
+IDLE_S, IDLE_CHANGES = 1.0, 5
+# A bird keeps within these shares of the field, from the left and from the top.
+BIRD_CORNER = 0.65, 0.7
+
+
+class Proof(NamedTuple):
+    field: Rect
+    # Two moments of the flight.
+    pictures: tuple[Image, Image]
+
+
+class Evidence:
+    def __init__(self, bounds: Rect) -> None:
+        self._bounds, self._movers = bounds, Movers(bounds)
+        self._presses: deque[tuple[float, Control | None]] = deque(maxlen=64)
+        self._before: Image | None = None
+        self._earlier: deque[tuple[float, Image]] = deque(maxlen=8)
+        self._now_s = self._kept_s = 0.0
+        # Whether anything has flown with nothing pressed.
+        self._self_playing = False
+        # The field, if the latest pictures look like a start screen.
+        self.start_screen: Rect | None = None
+
+    def pressed(self, time_s: float, control: Control | None) -> None:
+        """By anyone. None is for any input that cannot be a flap."""
+        self._presses.append((time_s, control))
+
+    def see(self, image: Image, time_s: float) -> Proof | None:
+        before, now = self._before, working_copy(image, self._bounds)
+        self._before, self._now_s = now, time_s
+        if before is None:
+            self._earlier.append((time_s, image))
+            return None
+        self._movers.see(before, now, time_s)
+        fliers = [mover for mover in self._movers.all if mover.fall()]
+        if time_s - self._kept_s > IDLE_S / 3:
+            self._earlier.append((time_s, image))
+            self._kept_s = time_s
+            self._self_playing |= any(map(self._flies_by_itself, fliers))
+            self.start_screen = None if self._self_playing else self._find_start_screen(before, now)
+        for mover in fliers:
+            # A game has one bird. Confetti and sliding panels come in numbers.
+            rivals = [
+                other
+                for other in fliers
+                if abs(other.front - mover.front) > 2 * mover.size > other.size > 0.7 * mover.size
+            ]
+            if len(rivals) < 2 and self._is_played(mover, alone=not rivals):
+                # The latest picture may be of a reload, or of pipes that have stopped.
+                landed_s = mover.fall()[-1].time_s
+                flown = [seen for kept_s, seen in self._earlier if kept_s <= landed_s] or [image]
+                pictures = flown[-2:][0], flown[-1]
+                return Proof(field_around(mover.area, *pictures), pictures)
+        return None
+
+    def _is_played(self, mover: Mover, alone: bool) -> bool:
+        recent = (press for press in reversed(self._presses) if self._now_s - press[0] < MEMORY_S)
+        # After any other input, the keyboard may be somewhere else.
+        presses = list(takewhile(lambda press: press[1], recent))[::-1]
+        if not presses or self._flies_by_itself(mover):
+            return False
+        pressed_s, flap = presses[-1]
+        climbs_s = [time_s for time_s in mover.climbs_s if time_s > presses[0][0]]
+        if not all(map(self._is_prompted, climbs_s)):
+            return False
+        if len(climbs_s) >= ANSWERS:
+            # Someone who is typing presses many keys, and far more often.
+            sent = [control for time_s, control in presses if time_s > climbs_s[0] - ANSWER_S]
+            return set(sent) == {flap} and len(sent) < 2 * len(climbs_s)
+        # A player goes on tapping for a moment after the death.
+        return any(
+            self._now_s - time_s > QUIET_S and self._falls(mover, time_s, alone)
+            for time_s, control in presses
+            if control is flap and pressed_s - time_s < QUIET_S
+        )
+
+    def _falls(self, mover: Mover, pressed_s: float, alone: bool) -> bool:
+        """Whether this press set off a flight that ended well below where it began."""
+        fall = mover.fall(pressed_s, pressed_s + 2 * QUIET_S)
+        if not fall or fall[0].time_s > pressed_s + APEX_S:
+            return False
+        apex, end = fall[0], fall[-1]
+        if any(0 < time_s - pressed_s < ANSWER_S for time_s in mover.climbs_s):
+            return end.y > mover.since(pressed_s)[0].y + mover.size
+        # Some games answer the first press only by letting the bird go.
+        times_s, ys = zip(*(place[:2] for place in fall), strict=True)
+        halfway = float(np.interp((apex.time_s + end.time_s) / 2, times_s, ys))
+        gathers_speed = end.y - halfway > 1.5 * (halfway - apex.y)
+        rested = not mover.fall(until_s=pressed_s)
+        return alone and rested and gathers_speed and end.y - apex.y > DROP * mover.size
+
+    def _is_prompted(self, climb_s: float) -> bool:
+        return any(0 <= climb_s - time_s < ANSWER_S for time_s, _ in self._presses)
+
+    def _flies_by_itself(self, mover: Mover) -> bool:
+        """Whether it has lately come out of a fall with nothing pressed."""
+        return any(
+            mover.fall(climb_s - 2, climb_s)
+            for climb_s in mover.climbs_s
+            if self._now_s - climb_s < MEMORY_S and not self._is_prompted(climb_s)
+        )
+
+    def _find_start_screen(self, before: Image, now: Image) -> Rect | None:
+        """A bird that idles in a colourful field, over ground that scrolls."""
+        idling = [
+            mover
+            for mover in self._movers.all
+            if self._now_s - mover.path[0].time_s > IDLE_S
+            and len(mover.since(self._now_s - IDLE_S)) >= IDLE_CHANGES
+        ]
+        for mover in idling[:4]:
+            field = field_around(mover.area.grown(4), self._earlier[-2][1], self._earlier[-1][1])
+            x, y = field.point(*BIRD_CORNER)
+            small = Rect(*(length // self._bounds.thinning for length in field))
+            placed = mover.front < x and mover.path[-1].y < y and field.height > 6 * mover.size
+            if placed and 0.4 < field.width / field.height < 2.5 and min(small[2:]) > 100:
+                pictures = small.crop(before), small.crop(now)
+                if is_colourful(pictures[1]) and has_scrolling_ground(*pictures):
+                    return field
+        return None
