@@ -6,17 +6,20 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from benchmarks.truth import Life, Truth, lives_between
 from bot.children import running, virtual_display
+from bot.screens import write_screens
 from calibration.profile import Profile
-from calibration.store import PROFILE_NAME, write_profile
+from calibration.recognition import Screens
+from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
 from vision.desktop import Desktop, Window
 from vision.desktop.x11 import X11Desktop
+from vision.selection import titled
 
 ROOT = Path(__file__).parent.parent
 
@@ -33,15 +36,21 @@ class Arena:
     game: subprocess.Popen[bytes]
     window: Window
 
-    def store(self, profile: Profile) -> None:
+    def store(self, profile: Profile, screens: Screens | None = None) -> None:
         """As this window's, under the name "game"."""
         names = {"title": self.window.title, "application": self.window.application}
         own = profile.model_copy(update={"window": profile.window.model_copy(update=names)})
-        write_profile(own, self.folder / "home" / "profiles" / "game" / PROFILE_NAME)
+        folder = ProfileFolder(self.folder / "home" / "profiles" / "game")
+        write_profile(own, folder.path / PROFILE_NAME)
+        if screens:
+            write_screens(folder, screens)
 
     def start(self, *arguments: str, messages: Any = subprocess.PIPE) -> subprocess.Popen[str]:
+        return self.python("-m", "bot", *arguments, messages=messages)
+
+    def python(self, *arguments: str, messages: Any = subprocess.PIPE) -> subprocess.Popen[str]:
         return subprocess.Popen(
-            [sys.executable, "-m", "bot", *arguments],
+            [sys.executable, *arguments],
             env=self.environment,
             cwd=ROOT,
             stdin=subprocess.DEVNULL,
@@ -81,12 +90,12 @@ def wait_for_line(bot: subprocess.Popen[str], *openings: str) -> None:
     raise AssertionError("".join(said))
 
 
-def _window_of(desktop: Desktop, process: subprocess.Popen[bytes]) -> Window:
+def _window_of(desktop: Desktop, process: subprocess.Popen[bytes], title: str) -> Window:
     # SDL may replace its first window with another, so wait for one that lasts.
     before: list[Window] = []
-    while not before or before != [w for w in desktop.windows() if w.pid == process.pid]:
+    while not before or before != titled(desktop.windows(), title):
         assert process.poll() is None, "the game did not start"
-        before = [window for window in desktop.windows() if window.pid == process.pid]
+        before = titled(desktop.windows(), title)
         time.sleep(0.3)
     return before[0]
 
@@ -107,9 +116,19 @@ def managed_display(folder: Path, window_manager: bool) -> Iterator[str]:
         yield display
 
 
+def arena(
+    folder: Path, game: list[str], window_manager: bool = False
+) -> AbstractContextManager[Arena]:
+    """`game` is the referee's arguments."""
+    command = [sys.executable, "-m", "benchmarks.referee", str(folder / "truth.jsonl"), *game]
+    return opened_on_a_display(folder, command, window_manager, "flappy")
+
+
 @contextmanager
-def arena(folder: Path, game: list[str], window_manager: bool = False) -> Iterator[Arena]:
-    """`game` is the referee's arguments. All files go into `folder`."""
+def opened_on_a_display(
+    folder: Path, command: list[str], window_manager: bool, title: str
+) -> Iterator[Arena]:
+    """The command opens a window with this in its title. All files go into `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         display = stack.enter_context(managed_display(folder, window_manager))
@@ -119,8 +138,8 @@ def arena(folder: Path, game: list[str], window_manager: bool = False) -> Iterat
             "SDL_VIDEODRIVER": "x11",
             "SDL_AUDIODRIVER": "dummy",
         }
-        quiet = {"env": environment, "cwd": ROOT, "stdout": subprocess.DEVNULL}
+        quiet: dict[str, Any] = {"env": environment, "cwd": ROOT, "stdout": subprocess.DEVNULL}
+        quiet["stderr"] = stack.enter_context((folder / "errors.txt").open("w"))
         desktop = stack.enter_context(closing(X11Desktop(display)))
-        command = [sys.executable, "-m", "benchmarks.referee", str(folder / "truth.jsonl"), *game]
         process = stack.enter_context(running(command, **quiet))
-        yield Arena(folder, environment, desktop, process, _window_of(desktop, process))
+        yield Arena(folder, environment, desktop, process, _window_of(desktop, process, title))

@@ -12,16 +12,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any
 
 lazy import pygame
+
+from benchmarks.browser import chromium, serving
 
 # Whether the bird is alive, the score, and "crash", "misclick" or nothing.
 Log = Callable[[bool, int, str], None]
@@ -53,10 +52,6 @@ function love.draw()
   if now ~= told then told = now; print(now); io.stdout:flush() end
 end
 """
-QUIET_BROWSER = (
-    "--no-first-run --disable-background-networking --disable-component-update --disable-sync "
-    "--disable-quic --disable-gpu --mute-audio --window-position=0,0"
-)
 
 
 def referee_python(clone: SimpleNamespace, folder: Path, log: Log) -> None:
@@ -105,48 +100,20 @@ def referee_love(clone: SimpleNamespace, folder: Path, log: Log) -> None:
 
 
 def referee_page(clone: SimpleNamespace, folder: Path, log: Log) -> None:
-    latest = [0.0]
+    latest = 0.0
 
-    class Handler(SimpleHTTPRequestHandler):
-        def do_GET(self) -> None:
-            if self.path != f"/{clone.page}":
-                super().do_GET()
-                return
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html")
-            self.end_headers()
-            page = (folder / clone.page).read_bytes()
-            self.wfile.write(page + _filled(PAGE_REFEREE, clone).encode())
+    def hear(posted: bytes) -> None:
+        nonlocal latest
+        sent, *state = json.loads(posted)
+        # Beacons can overtake each other.
+        if sent >= latest:
+            latest = sent
+            log(*state)
 
-        def do_POST(self) -> None:
-            sent, *state = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            # Beacons can overtake each other.
-            if sent >= latest[0]:
-                latest[0] = sent
-                log(*state)
-            self.send_response(204)
-            self.end_headers()
-
-        def log_message(self, *_: object) -> None:
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=str(folder)))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    as_root = ["--no-sandbox", "--test-type"] * (os.geteuid() == 0)
-    subprocess.run(
-        [
-            "chromium",
-            f"--app=http://127.0.0.1:{server.server_port}/{clone.page}",
-            "--window-size={},{}".format(*clone.size),
-            f"--user-data-dir={tempfile.mkdtemp()}",
-            # Pages name fonts and trackers; none of them is to be reached.
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--no-proxy-server",
-            *QUIET_BROWSER.split(),
-            *as_root,
-        ],
-        check=True,
-    )
+    page = (folder / clone.page).read_bytes() + _filled(PAGE_REFEREE, clone).encode()
+    with serving(folder, {clone.page: page}, hear) as site:
+        urls = [f"{site}/{clone.page}"]
+        subprocess.run(chromium(urls, clone.size, clone.tabbed, tempfile.mkdtemp()), check=True)
 
 
 def _filled(template: str, clone: SimpleNamespace) -> str:

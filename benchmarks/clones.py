@@ -58,8 +58,14 @@ class Clone(BaseModel):
     page: str = ""
     arguments: list[str] = []
     size: tuple[int, int] = (800, 600)
+    # A page opens in an ordinary window with tabs and an address bar, instead of a bare one.
+    tabbed: bool = False
     # Holds a LÖVE game to this rate, as a monitor would. Xvfb has no vertical sync.
     fps: int = 0
+    # How a user starts a life and flaps once: X key names, "click", and seconds to wait.
+    way_in: list[str | float] = ["space"]
+    # Where those clicks go, in shares of the window.
+    middle: tuple[float, float] = (0.5, 0.45)
     alive: str
     score: str
     misclicks: str = "0"
