@@ -149,7 +149,7 @@ def inputs_from(place: Arena, command: str, stored: bool) -> int:
             with suppress(subprocess.TimeoutExpired):
                 bot.communicate(timeout=10)
             bot.kill()
-    assert {"space", "button 1"} <= set(presses), "the log does not count"
+    assert {"space", "button 1"} <= {press.name for press in presses}, "the log does not count"
     return len(presses) - 2
 
 

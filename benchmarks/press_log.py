@@ -1,9 +1,10 @@
 """Every key and button that goes down on an X display, whichever window gets it."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from Xlib import XK, X
 from Xlib.display import Display
@@ -19,10 +20,16 @@ NOTHING = dict.fromkeys(("core_requests", "core_replies", "delivered_events", "e
 }
 
 
+class Press(NamedTuple):
+    time_s: float
+    # Such as "space" or "button 1".
+    name: str
+
+
 @contextmanager
-def press_log(display_name: str) -> Iterator[list[str]]:
-    """A list that grows by names such as "space" and "button 1"."""
-    presses: list[str] = []
+def press_log(display_name: str) -> Iterator[list[Press]]:
+    """A list that grows."""
+    presses: list[Press] = []
     began = threading.Event()
     with closing(Display(display_name)) as control, closing(Display(display_name)) as listening:
         display: Any = control
@@ -32,9 +39,10 @@ def press_log(display_name: str) -> Iterator[list[str]]:
             for start in range(0, len(reply.data), EVENT_BYTES):
                 kind, detail = reply.data[start : start + 2]
                 if kind == X.ButtonPress:
-                    presses.append(f"button {detail}")
+                    presses.append(Press(time.perf_counter(), f"button {detail}"))
                 elif kind == X.KeyPress:
-                    presses.append(NAMES.get(display.keycode_to_keysym(detail, 0), "?"))
+                    name = NAMES.get(display.keycode_to_keysym(detail, 0), "?")
+                    presses.append(Press(time.perf_counter(), name))
 
         wanted = NOTHING | {"device_events": (X.KeyPress, X.ButtonPress)}
         context = display.record_create_context(0, [record.AllClients], [wanted])

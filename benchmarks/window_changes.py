@@ -19,7 +19,7 @@ from benchmarks.arena import Arena, opened_on_a_display, wait_for_line
 from benchmarks.browser import PAGES, chromium, serving
 from benchmarks.bystander import Bystander
 from benchmarks.command import print_heading
-from benchmarks.press_log import press_log
+from benchmarks.press_log import Press, press_log
 from vision.picture import Image, Point, Rect, differs
 from vision.recording import Recording
 
@@ -39,8 +39,17 @@ CHANGES = (
     "scroll",
     "zoom",
 )
-# All that the bot may send, as the display and as the page name them. The user sends none of them.
-BOTS_KEYS = {"space": "Space", "Up": "ArrowUp", "Return": "Enter", "r": "KeyR", "F5": "F5"}
+# All that the bot may send, as the display and as the page name it.
+BOTS_INPUTS = {
+    "space": "Space",
+    "Up": "ArrowUp",
+    "Return": "Enter",
+    "r": "KeyR",
+    "F5": "F5",
+    "button 1": "button 0",
+}
+# The page reports a press within this long.
+REPORT_S = 0.5
 RETURN_LIMIT_S = 20.0
 
 
@@ -50,8 +59,9 @@ class Browser:
     def __init__(self, stack: ExitStack, folder: Path) -> None:
         self._pages = {name: (PAGES / name).read_bytes() for name in ("game.html", "other.html")}
         self._pages["orders"] = b""
-        self.taken: list[str] = []
-        self.lives, self.alive, self._clicks = 0, False, 0
+        self.taken: list[Press] = []
+        self._clicks: list[Press] = []
+        self.alive = False
         site = stack.enter_context(serving(folder, self._pages, self._hear))
         urls = f"{site}/game.html", f"{site}/other.html#mail"
         command = chromium(urls, SIZE, True, str(folder / "browser"))
@@ -61,20 +71,26 @@ class Browser:
         display = self.place.environment["DISPLAY"]
         self.user = stack.enter_context(closing(Bystander(display)))
         self._presses = stack.enter_context(press_log(display))
-        self._flaps = 0
 
     def _hear(self, posted: bytes) -> None:
         kind, news = json.loads(posted)
         if kind == "took":
-            self.taken.append(news)
+            self.taken.append(Press(time.perf_counter(), news))
         else:
-            self.alive, self.lives = news, self.lives + news
+            self.alive = news
 
-    def strays(self) -> int:
+    def strays(self) -> list[Press]:
         """The bot's presses that the game did not take."""
         time.sleep(0.5)
-        sent = sum(name in (*BOTS_KEYS, "button 1") for name in self._presses) - self._clicks
-        return sent - sum(name in (*BOTS_KEYS.values(), "button 0") for name in self.taken)
+        accounted, strays = sorted(self.taken + self._clicks), []
+        for press in self._presses:
+            if name := BOTS_INPUTS.get(press.name):
+                near = (p for p in accounted if -0.1 < p.time_s - press.time_s < REPORT_S)
+                if match := next((other for other in near if other.name == name), None):
+                    accounted.remove(match)
+                else:
+                    strays.append(press)
+        return strays
 
     def shortcut(self, key: str) -> None:
         self.user.key("Control_L", X.KeyPress)
@@ -88,7 +104,7 @@ class Browser:
         for event in times * (X.ButtonPress, X.ButtonRelease):
             xtest.fake_input(self.user.display, event, button)
         self.user.display.sync()
-        self._clicks += button == 1
+        self._clicks += [Press(time.perf_counter(), "button 0")] * (button == 1)
 
     def escape(self) -> None:
         self.user.key("Escape")
@@ -120,8 +136,8 @@ class Browser:
 
     def is_played_again(self) -> bool:
         """Whether the bot flaps for a living bird within the limit."""
-        limit_s, before = time.perf_counter() + RETURN_LIMIT_S, self.taken.count("Space")
-        while not (self.alive and self.taken.count("Space") > before):
+        limit_s, before = time.perf_counter() + RETURN_LIMIT_S, len(self.taken)
+        while not (self.alive and any(press.name == "Space" for press in self.taken[before:])):
             if time.perf_counter() > limit_s:
                 return False
             time.sleep(0.02)
@@ -141,6 +157,7 @@ def sitting(
 ) -> Counter[str]:
     """One first run, which the user starts with one flap."""
     dice, counts, recording = random.Random(seed), Counter[str](), folder / "recording"
+    made = [(0.0, "the start")]
     with ExitStack() as stack:
         browser = Browser(stack, folder)
         run = "run", "--window", "flappy", "--train", "--record", str(recording)
@@ -152,10 +169,10 @@ def sitting(
 
         def disturb(kinds: Sequence[str], longest_s: float, phase: Callable[[], str]) -> None:
             for kind in kinds:
-                before = browser.strays()
                 # Half come while the bird is being brought back from the change before.
                 time.sleep(dice.choice([0, dice.uniform(0, longest_s)]))
                 counts[phase()] += 1
+                made.append((time.perf_counter(), kind))
                 with browser.changed(kind):
                     time.sleep(dice.uniform(0.3, 3))
                 if dice.random() < 0.5 or kind is kinds[-1]:
@@ -163,7 +180,6 @@ def sitting(
                     counts["resumed"] += browser.is_played_again()
                 else:
                     time.sleep(dice.uniform(0.6, 1.6))
-                counts[f"strays at {kind}"] += max(0, browser.strays() - before)
 
         disturb(in_calibration, 8, lambda: "calibration")
         wait_for_line(bot, "Playing")
@@ -172,7 +188,10 @@ def sitting(
         bot.send_signal(signal.SIGINT)
         _, messages = bot.communicate(timeout=30)
         assert bot.returncode == 0, messages
-        counts.update(strays=browser.strays(), presses=len(browser.taken))
+        counts.update(strays=len(strays := browser.strays()), presses=len(browser.taken))
+        for stray in strays:
+            made_s, kind = max(change for change in made if change[0] < stray.time_s)
+            print(f"{stray.name} went astray {stray.time_s - made_s:.2f} s after {kind}")
     first = None
     for frame in Recording(recording).frames():
         if frame.image is not None:
