@@ -157,7 +157,19 @@ class WindowsStage(ModelStage):
         text.value = "SDL_app"
 
     def GetWindowThreadProcessId(self, handle, pid):
-        pid.contents.value = self.pane(handle.value).pid
+        if pid:
+            pid.contents.value = self.pane(handle.value).pid
+
+    def GetKeyboardLayout(self, thread):
+        return 0x10409
+
+    def MapVirtualKeyExW(self, scan, kind, layout):
+        """Two of Dvorak's keys."""
+        return {0x13: ord("P"), 0x18: ord("R")}.get(scan, 0)
+
+    def GetSystemMetrics(self, index):
+        """The buttons are swapped."""
+        return index == 23
 
     def _area(self, handle):
         pane = self.pane(handle.value)
@@ -262,6 +274,13 @@ class MacStage(ModelStage):
 
     def CGEventCreate(self, source):
         return self.pointer
+
+    def CGEventCreateKeyboardEvent(self, source, code, down):
+        return code
+
+    def CGEventKeyboardGetUnicodeString(self, event, most, length, text):
+        """Two of Dvorak's keys."""
+        return 1, {15: "p", 31: "r"}.get(event, "?")
 
     def CGEventGetLocation(self, event):
         return Thing(x=float(event[0]), y=float(event[1]))

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from enum import Enum
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,7 +14,8 @@ from tests.stages import MacStage, WindowsStage, X11Stage
 from vision import live_screen, selection
 from vision.camera import Resized
 from vision.capture import Capture
-from vision.desktop import WindowClosed
+from vision.desktop import WindowClosed, pynput_devices
+from vision.desktop.devices import NAMED_KEYS
 from vision.errors import UserError
 from vision.live_screen import LiveScreen
 from vision.picture import Rect
@@ -145,3 +147,52 @@ def test_a_missing_permission_is_named(kept, name):
     stage.granted = {kept}
     with pytest.raises(UserError, match=f"has not granted {name}"):
         stage.desktop.require_permissions()
+
+
+class Pynput:
+    """It plays pynput's keyboard and mouse modules."""
+
+    Key = Enum("Key", {name: SimpleNamespace(vk=200 + at) for at, name in enumerate(NAMED_KEYS)})
+    Button = Enum("Button", "left right")
+    KeyCode = SimpleNamespace(from_vk=lambda vk, _scan=0: (vk, _scan))
+
+    def __init__(self):
+        self.sent, self.hooks, self.Controller = [], {}, lambda: self
+        self.press = self.sent.append
+        self.touch = lambda key, down: self.sent.append(key)
+
+    def Listener(self, on_press=None, on_release=None, **hooks):  # noqa: N802
+        self.hooks |= hooks or {"on_press": on_press, "on_release": on_release}
+        return SimpleNamespace(start=int)
+
+
+@pytest.mark.parametrize(
+    ("stage", "typing", "place", "button"),
+    [(WindowsStage(1), (82, 0x18), (80, 0x13), "right"), (MacStage(), (31, 0), (15, 0), "left")],
+)
+def test_devices_under_dvorak_with_swapped_buttons(stage, typing, place, button, monkeypatch):
+    monkeypatch.setattr(pynput_devices, "FRESH_S", 60)
+    stage.open(TITLE, Rect(0, 0, 300, 500))
+    game, pynput, stops = selection.by_title(stage.desktop, TITLE).window, Pynput(), []
+    devices = pynput_devices.PynputDevices(
+        stage.desktop, stage.desktop, pynput, pynput, lambda: stops.append(1)
+    )
+    for name in ("r", "space", "click"):
+        devices.press(devices.switches(name))
+    assert pynput.sent == [typing, place, place, place, Pynput.Key.space, Pynput.Button[button]]
+
+    hooks, letter = SimpleNamespace(**pynput.hooks), SimpleNamespace(vk=typing[0])
+    for key, injected in [(Pynput.Key.up, True), (Pynput.Key.f8, False), *[(letter, False)] * 2]:
+        hooks.on_press(key, injected)
+    for injected in (True, False):
+        hooks.on_click(5.0, 7.0, Pynput.Button.left, True, injected)
+        hooks.on_scroll(5.0, 7.0, 0, 1, injected)
+    stage.use_hands((0, 0), True)
+    hooks.on_release(letter, False)
+    hooks.on_press(letter, False)
+    heard = [each[1:] for each in devices.heard(game)]
+    assert (heard, stops) == ([("r", None), ("click", (5, 7)), ("", None), ("", None)], [1])
+    stage.open("notes", Rect(0, 0, 100, 100))
+    hooks.on_press(Pynput.Key.space, False)
+    hooks.on_click(5.0, 7.0, Pynput.Button.left, True, False)
+    assert devices.heard(game) == []
