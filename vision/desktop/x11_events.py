@@ -27,8 +27,7 @@ class Events:
 
     def __init__(self, desktop: Desktop, display: Any) -> None:
         self._desktop, self._display = desktop, display
-        self._socket = select.poll()
-        self._socket.register(display.fileno(), select.POLLIN)
+        self._socket = [display.fileno()]
         self.on_input: Callable[[Any], None] = lambda event: None
         self.window: Window | None = None
         self.stirred = self.focused = self.pointed_at = False
@@ -57,7 +56,7 @@ class Events:
         return first | own_ids == second | own_ids
 
     def are_waiting(self) -> bool:
-        return bool(self._display.display.event_queue or self._socket.poll(0))
+        return bool(self._display.display.event_queue or select.select(self._socket, [], [], 0)[0])
 
     def read(self) -> None:
         """All that has arrived."""
