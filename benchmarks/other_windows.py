@@ -77,7 +77,6 @@ def _real_game() -> tuple[Profile, Screens, list[Image]]:
     """What would be stored of a game in such a window, and its frames from the start screen on."""
     setup = Setup(design=replace(Setup().classic(), style=Style(margins=MARGINS)))
     profile = calibrate_on(bench := Workbench(setup))
-    play_on(bench, profile, model := Model.solved(profile), 3)
     screens = bench.rig().guard.screens
     assert screens
     bench, frames = Workbench(Setup()), []

@@ -1,5 +1,6 @@
-"""Every key and button that goes down on an X display, whichever window gets it."""
+"""Every key and button that goes down on an X display, whichever program gets it."""
 
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -37,14 +38,22 @@ def press_log(display_name: str) -> Iterator[list[Press]]:
         def note(reply: Any) -> None:
             began.set()
             for start in range(0, len(reply.data), EVENT_BYTES):
-                kind, detail = reply.data[start : start + 2]
-                if kind == X.ButtonPress:
-                    presses.append(Press(time.perf_counter(), f"button {detail}"))
-                elif kind == X.KeyPress:
-                    name = NAMES.get(display.keycode_to_keysym(detail, 0), "?")
+                event = reply.data[start : start + EVENT_BYTES]
+                kind, detail = event[:2]
+                key = NAMES.get(display.keycode_to_keysym(detail, 0), "?")
+                if reply.id_base:
+                    # A grab of the root window has kept this key from every program.
+                    if int.from_bytes(event[12:16], sys.byteorder) == root:
+                        presses.remove(next(p for p in reversed(presses) if p.name == key))
+                elif kind != X.KeyRelease:
+                    name = key if kind == X.KeyPress else f"button {detail}"
                     presses.append(Press(time.perf_counter(), name))
 
-        wanted = NOTHING | {"device_events": (X.KeyPress, X.ButtonPress)}
+        events = {
+            "device_events": (X.KeyPress, X.ButtonPress),
+            "delivered_events": (X.KeyPress,) * 2,
+        }
+        wanted, root = NOTHING | events, display.screen().root.id
         context = display.record_create_context(0, [record.AllClients], [wanted])
         display.sync()
         listen = getattr(listening, "record_enable_context")  # noqa: B009 (the stubs lack it)

@@ -75,8 +75,7 @@ class Evidence:
                 # The latest picture may be of a reload, or of pipes that have stopped.
                 landed_s = mover.fall()[-1].time_s
                 flown = [seen for kept_s, seen in self._earlier if kept_s <= landed_s] or [image]
-                pictures = flown[-2:][0], flown[-1]
-                return Proof(field_around(mover.area, *pictures), pictures)
+                return Proof(field_around(mover.area, flown[-3:]), (flown[-2:][0], flown[-1]))
         return None
 
     def _is_played(self, mover: Mover, alone: bool) -> bool:
@@ -135,7 +134,10 @@ class Evidence:
             and len(mover.since(self._now_s - IDLE_S)) >= IDLE_CHANGES
         ]
         for mover in idling[:4]:
-            field = field_around(mover.area.grown(4), self._earlier[-2][1], self._earlier[-1][1])
+            # A border runs on beyond the bird, and the edge of a letter does not.
+            reach = round(2 * mover.size)
+            column = mover.area.moved(0, -reach)._replace(height=mover.area.height + 2 * reach)
+            field = field_around(column, [seen for _, seen in self._earlier][-2:])
             x, y = field.point(*BIRD_CORNER)
             small = Rect(*(length // self._bounds.thinning for length in field))
             placed = mover.front < x and mover.path[-1].y < y and field.height > 6 * mover.size

@@ -18,7 +18,7 @@ EXAMINE_S, FRESH_S = 0.03, 0.3
 # A reload or a flash is over within this long, and is no pause.
 GRACE_S = 1.0
 # The user has finished once they have done nothing for this long.
-REST_S = 1.5
+REST_S = 2.0
 # Until the field is known, this share of the window's height may be a toolbar.
 TOOLBAR = 0.18
 # A measured field ends at the floor, and buttons may lie this share of its height below that.

@@ -151,6 +151,7 @@ def _measure(
         physics=physics,
         uncertainty=uncertainty,
     )
+    rig.guard.measured(profile.layout.field_px)
     return Calibration(profile, annotate(image, scene, profile.look), flaps.arcs)
 
 

@@ -9,14 +9,21 @@ import cv2
 import numpy as np
 
 from vision.camera import same_title
-from vision.landmarks import Grid, Planes, Views, changed
-from vision.picture import Image, Rect
+from vision.landmarks import FAINT, STRONG, Grid, Planes, Views, changed
+from vision.picture import Image, Rect, runs
 
 LEARN_S = 0.5
 # With this share of its landmarks in place, a page has not been scrolled.
 UNMOVED = 0.7
-# Outside the field: so few changed cells are a blink, and so large a share is no toolbar's doing.
-BLINK_CELLS, REPAINTED = 8, 0.9
+# So few changed cells outside the field are a blink.
+BLINK_CELLS = 8
+# Less than this share of the window, if that much of it changes at once, is the game's own strip
+# for its score. A toolbar stays as it is.
+STRIP, REPAINTED = 0.2, 0.9
+# A dialog's shade changes this share of them.
+DIMMED = 0.5
+# A browser's dialog is wider than this, and of one colour along that share of its top.
+DIALOG_PX, PLAIN = 260, 0.6
 # A change in this share of the cells is a new screen.
 NEW_SCREEN = 0.3
 # What follows a click on a button within this long may be another page.
@@ -59,6 +66,9 @@ class Recogniser:
         self.field, self._views = field, Views(cells, planes)
         self._outside = np.ones(self._grid.bounds[:1:-1], np.uint8)
         cells.grown(1).overlap(self._grid.bounds).crop(self._outside)[:] = 0
+        self._top = cells._replace(top=cells.top + min(1, cells.height - 1), height=1)
+        self._tops: deque[Image] = deque(maxlen=9)
+        self._usual_top: Image | None = None
         self._outside_cells = cv2.countNonZero(self._outside)
 
     @property
@@ -88,7 +98,9 @@ class Recogniser:
 
     def recognises(self, image: Image, time_s: float) -> bool:
         sample = self._grid.sample(image)
-        known = self._is_its_own_doing(sample, time_s) or self._is_known(sample, time_s)
+        known = not self._hangs_over(sample) and (
+            self._is_its_own_doing(sample, time_s) or self._is_known(sample, time_s)
+        )
         self._latest = sample
         if known:
             self._accepted = sample
@@ -112,6 +124,8 @@ class Recogniser:
         ):
             self._views.learn(self._earlier[1], sample)
         self._earlier = time_s, sample
+        self._tops.append(self._top.crop(sample)[0])
+        self._usual_top = np.median(self._tops, axis=0).astype(np.int16)
 
     def _is_its_own_doing(self, sample: Image, time_s: float) -> bool:
         if self._accepted is None or self._latest is None or self._doubted:
@@ -128,8 +142,23 @@ class Recogniser:
         return self._is_framed_alike(changes)
 
     def _is_framed_alike(self, changes: Image) -> bool:
-        count = cv2.countNonZero(cv2.bitwise_and(changes, self._outside))
-        return not self.is_framed or not BLINK_CELLS < count < REPAINTED * self._outside_cells
+        count = self._changes_outside(changes)
+        repainted = REPAINTED * self._outside_cells <= count < STRIP * changes.size
+        return not self.is_framed or count <= BLINK_CELLS or repainted
+
+    def _changes_outside(self, changes: Image) -> int:
+        return cv2.countNonZero(cv2.bitwise_and(changes, self._outside))
+
+    def _hangs_over(self, sample: Image) -> bool:
+        """A browser's bars and dialogs hang over the top of a page, plain and wider than a pipe."""
+        if self._usual_top is None or not (self.is_framed and self.field.top):
+            return False
+        row = self._top.crop(sample)[0].astype(np.int16)
+        change = row - self._usual_top
+        odd = np.abs(change - np.sort(change)[len(change) // 2]) > STRONG
+        spans = (row[start:end] for start, end in runs(odd, bridge=2))
+        wide = (span for span in spans if len(span) * self._grid.step > DIALOG_PX)
+        return any(np.mean(np.abs(span - np.median(span)) <= FAINT) > PLAIN for span in wide)
 
     def _is_animated(self, sample: Image, time_s: float) -> bool:
         assert self._latest is not None
@@ -140,7 +169,10 @@ class Recogniser:
     def _is_known(self, sample: Image, time_s: float) -> bool:
         # A button may bring a new skin.
         clicked = time_s - self._clicked_s < CLICK_S and not self._doubted
-        if not self._views.recognise(sample, strictly=self._doubted, any_skin=clicked):
+        dimmed = self._accepted is not None and (
+            self._changes_outside(changed(self._accepted, sample)) > DIMMED * self._outside_cells
+        )
+        if not self._views.recognise(sample, self._doubted, dimmed, any_skin=clicked):
             return False
         if self._doubted:
             self._title, self._doubted = self._read_title(), False

@@ -34,9 +34,15 @@ def denormals():
 
 
 @pytest.fixture(scope="session")
-def profile():
-    """The classic game, calibrated on the virtual clock."""
-    return calibrate_on(Workbench(Setup()))
+def measured():
+    """The classic game, calibrated on the virtual clock, and the screens that it showed."""
+    profile = calibrate_on(bench := Workbench(Setup()))
+    return profile, bench.rig().guard.screens
+
+
+@pytest.fixture(scope="session")
+def profile(measured):
+    return measured[0]
 
 
 @pytest.fixture
@@ -55,11 +61,11 @@ def flappybot():
 
 
 @pytest.fixture
-def calibrated(tmp_path, profile):
+def calibrated(tmp_path, measured):
     """The bundled game with a stored profile, under a window manager, and a user beside it."""
     with (
         arena(tmp_path, bundled(), window_manager=True) as place,
         closing(Bystander(place.environment["DISPLAY"])) as user,
     ):
-        place.store(profile)
+        place.store(*measured)
         yield place, user

@@ -23,8 +23,8 @@ ALIKE, SAME = 0.55, 0.85
 MOST_VIEWS = 24
 # In cells: how far a field's border may lie outside it, and how far out a dialog's is looked for.
 BORDER, BESIDE = 2, 12
-# New edges: on each side of the field, for a dialog; anywhere outside it, for another page.
-DIALOG_CELLS, PAGE_CELLS = 8, 280
+# New edges that are too many: beside the field, on a page that has been dimmed, and on any page.
+DIALOG_CELLS, DIMMED_CELLS, PAGE_CELLS = 8, 60, 280
 
 # Three planes of cells. Two hold the sign of each steady step, rightward and downward. The third
 # marks where a new edge would be no surprise.
@@ -35,16 +35,16 @@ class Grid:
     """The cells at which a window is sampled."""
 
     def __init__(self, bounds: Rect) -> None:
-        self._step = math.ceil(math.sqrt(bounds.width * bounds.height / CELLS))
-        self.bounds = Rect(0, 0, bounds.width // self._step, bounds.height // self._step)
+        self.step = math.ceil(math.sqrt(bounds.width * bounds.height / CELLS))
+        self.bounds = Rect(0, 0, bounds.width // self.step, bounds.height // self.step)
 
     def sample(self, image: Image) -> Image:
-        whole = image[: self.bounds.height * self._step, : self.bounds.width * self._step]
+        whole = image[: self.bounds.height * self.step, : self.bounds.width * self.step]
         picked = cv2.resize(whole, self.bounds[2:], interpolation=cv2.INTER_NEAREST)
         return cv2.cvtColor(picked, cv2.COLOR_BGRA2GRAY)
 
     def cells(self, area: Rect) -> Rect:
-        return Rect(*(round(length / self._step) for length in area)).overlap(self.bounds)
+        return Rect(*(round(length / self.step) for length in area)).overlap(self.bounds)
 
 
 def changed(first: Image, second: Image) -> Image:
@@ -99,21 +99,22 @@ class View:
             shares.append((kept + reversed_ if any_skin else kept - reversed_) / len(steps))
         return float(min(shares, default=0))
 
-    def is_overlaid(self, sample: Image, anywhere: bool) -> bool:
-        """Whether a dialog sticks out at both sides of the field, or much is new `anywhere` out."""
-        across, down = (
-            cv2.absdiff(sample[1:, 1:], sample[1:, :-1]),
-            cv2.absdiff(sample[1:], sample[:-1]),
-        )
-        new = (across > STRONG) | (down[:, 1:] > STRONG)
-        new &= self.planes[2, 1:, 1:] == 0
-        field = self._field.grown(1)
-        rows = new[max(0, field.top) : field.bottom]
-        sides = rows[:, : max(0, field.left - 1)][:, -BESIDE:], rows[:, field.right :][:, :BESIDE]
-        if min(map(np.count_nonzero, sides)) >= DIALOG_CELLS:
+    def is_overlaid(self, sample: Image, strictly: bool, dimmed: bool) -> bool:
+        """Whether new edges outside the field tell of a dialog, or of another page."""
+        across = cv2.absdiff(sample[1:, 1:], sample[1:, :-1])
+        down = cv2.absdiff(sample[1:, 1:], sample[:-1, 1:])
+        new = np.zeros(sample.shape, bool)
+        new[1:, 1:] = cv2.max(across, down) > STRONG
+        new &= self.planes[2] == 0
+        field = self._field.grown(1).overlap(Rect(0, 0, *sample.shape[::-1]))
+        field.crop(new)[:] = False
+        rows = new[field.top : field.bottom]
+        sides = rows[:, : field.left][:, -BESIDE:], rows[:, field.right :][:, :BESIDE]
+        # A game may well show something new on one side, as its score.
+        if (max if strictly else min)(map(np.count_nonzero, sides)) >= DIALOG_CELLS:
             return True
-        outside = int(np.count_nonzero(new) - np.count_nonzero(self._field.crop(new)))
-        return anywhere and outside > PAGE_CELLS
+        most = DIMMED_CELLS if dimmed else PAGE_CELLS if strictly else math.inf
+        return bool(np.count_nonzero(new) > most)
 
 
 class Views:
@@ -130,9 +131,10 @@ class Views:
     def __bool__(self) -> bool:
         return bool(self._views)
 
-    def recognise(self, sample: Image, strictly: bool, any_skin: bool = False) -> bool:
+    def recognise(self, sample: Image, strictly: bool, dimmed: bool, any_skin: bool) -> bool:
         for index, view in enumerate(self._views):
-            if view.likeness(sample, any_skin) >= ALIKE and not view.is_overlaid(sample, strictly):
+            alike = view.likeness(sample, any_skin) >= ALIKE
+            if alike and not view.is_overlaid(sample, strictly, dimmed):
                 self._views.insert(0, self._views.pop(index))
                 return True
         return False

@@ -1,13 +1,14 @@
 """Finds a game's field in a window that may hold much else, from something that moves in it."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from vision.menus import drawn_area
 from vision.picture import Image, Rect, column_sums, differs, row_sums, runs, vertical_edges
 
-# A border is an edge along this share of a side.
-STRAIGHT = 0.9
+# A border is an edge along this share of the top, or that of a side, where scenery may hide it.
+STRAIGHT, UPRIGHT = 0.9, 0.75
 # Ground lies below this share of the field, moves along that share of its width, and repeats
 # within that one.
 GROUND_BELOW, GROUND_SPAN, LONGEST_TILE = 0.6, 0.8, 0.15
@@ -17,23 +18,20 @@ EXPLAINED = 0.65
 CHROMA = 24
 
 
-def field_around(inner: Rect, first: Image, second: Image) -> Rect:
-    """Out to the nearest straight borders that both pictures have, as those of a canvas do."""
-    whole, canvas = Rect(0, 0, second.shape[1], len(second)), drawn_area(second)
+def field_around(inner: Rect, pictures: Sequence[Image]) -> Rect:
+    """Out to the nearest straight borders that all the pictures have, as those of a canvas do."""
+    whole = Rect(0, 0, *pictures[0].shape[1::-1])
     inner = inner.overlap(whole)
-    if canvas != whole and canvas == drawn_area(first) and canvas.contains(inner.point(0.5, 0.5)):
-        return canvas
-    upright = vertical_edges(first) & vertical_edges(second)
+    upright = np.min([vertical_edges(picture) for picture in pictures], axis=0)
     # Scenery has upright edges too, but low down.
-    top = max(0, inner.top - inner.height)
-    sides = column_sums(upright[top : inner.bottom]) > 0.7 * (inner.bottom - top)
+    sides = column_sums(upright[inner.top : inner.bottom]) > UPRIGHT * inner.height
     left = int(max(np.flatnonzero(sides[: inner.left + 1]), default=0))
     right = inner.right + int(min(np.flatnonzero(sides[inner.right :]), default=whole.width))
-    a, b = (image[: inner.top + 1, left:right] for image in (first, second))
     top = 0
     if inner.top:
-        lines = row_sums(differs(a[1:], a[:-1]) & differs(b[1:], b[:-1])) > STRAIGHT * a.shape[1]
-        top = int(max(np.flatnonzero(lines) + 1, default=0))
+        above = (picture[: inner.top + 1, left:right] for picture in pictures)
+        level = np.min([differs(part[1:], part[:-1]) for part in above], axis=0)
+        top = int(max(np.flatnonzero(row_sums(level) > STRAIGHT * level.shape[1]) + 1, default=0))
     ends = [
         end
         for x in (left, right)
