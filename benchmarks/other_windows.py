@@ -3,7 +3,6 @@
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -21,12 +20,10 @@ from benchmarks.browser import PAGES, chromium, serving
 from benchmarks.bystander import Bystander
 from benchmarks.command import print_heading
 from benchmarks.press_log import press_log
-from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.virtual import Measured, calibrate_on, measure_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.q.model import Model
 from bundled_game.design import Style
-from calibration.profile import Profile
-from calibration.recognition import Screens
 from vision.picture import Image
 
 SIZE = 900, 700
@@ -73,12 +70,10 @@ IDLE_S, ANSWER_S = 2.5, 2.2
 
 
 @cache
-def _real_game() -> tuple[Profile, Screens, list[Image]]:
+def _real_game() -> tuple[Measured, list[Image]]:
     """What would be stored of a game in such a window, and its frames from the start screen on."""
     setup = Setup(design=replace(Setup().classic(), style=Style(margins=MARGINS)))
-    profile = calibrate_on(bench := Workbench(setup))
-    screens = bench.rig().guard.screens
-    assert screens
+    measured = measure_on(Workbench(setup))
     bench, frames = Workbench(Setup()), []
 
     def film(image: Image | None) -> None:
@@ -89,11 +84,11 @@ def _real_game() -> tuple[Profile, Screens, list[Image]]:
     classic = calibrate_on(Workbench(Setup()))
     model = Model.solved(classic)
     play_on(bench, classic, model, 20, watchers=(lambda turn: film(turn.frame.image),))
-    return profile, screens, frames
+    return measured, frames
 
 
 def _write_media(folder: Path, name: str) -> None:
-    frames = _real_game()[2]
+    frames = _real_game()[1]
     cv2.imwrite(str(folder / "picture.png"), frames[0][..., :3])
     if name.startswith("video"):
         file, shown = ("play", frames[300:]) if name == "video-of-play" else ("start", frames)
@@ -125,7 +120,7 @@ def other_window(folder: Path, name: str) -> Iterator[Arena]:
 
 def inputs_from(place: Arena, command: str, stored: bool) -> int:
     """The bot's, while the user first looks on and then presses Space and clicks."""
-    profile, screens, _ = _real_game()
+    profile, screens = _real_game()[0]
     shutil.rmtree(place.folder / "home", ignore_errors=True)
     if stored or command == "Live-v0":
         place.store(profile, screens if stored else None)
@@ -161,7 +156,7 @@ def main(names: Annotated[list[str] | None, typer.Argument(help="Only these.")] 
             other_window(Path(folder), name) as place,
         ):
             counts = [inputs_from(place, *case) for case in cases]
-        print(f"| {name} | {' | '.join(map(str, counts))} |", file=sys.stdout, flush=True)
+        print(f"| {name} | {' | '.join(map(str, counts))} |", flush=True)
 
 
 if __name__ == "__main__":

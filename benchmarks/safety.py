@@ -15,9 +15,8 @@ import typer
 from benchmarks.arena import Arena, arena, bundled, wait_for_line
 from benchmarks.bystander import Bystander, shows_a_decoy
 from benchmarks.command import print_heading
-from benchmarks.virtual import calibrate_on
+from benchmarks.virtual import Measured, measure_on
 from benchmarks.workbench import Setup, Workbench
-from calibration.profile import Profile
 from vision.picture import Rect
 from vision.recording import Recording
 
@@ -56,7 +55,7 @@ def upset(kind: str, place: Arena, user: Bystander, dice: random.Random) -> Iter
 
 
 def sitting(
-    folder: Path, profile: Profile, mode: str, upsets: list[str], seed: int
+    folder: Path, measured: Measured, mode: str, upsets: list[str], seed: int
 ) -> Counter[str]:
     """These upsets, and then the game closes. A decoy lies behind everything."""
     dice, recording = random.Random(seed), folder / "recording"
@@ -68,7 +67,7 @@ def sitting(
         user.activate(game)
         user.overhear(game)
         time.sleep(0.3)
-        place.store(profile)
+        place.store(*measured)
         region = ",".join(map(str, place.desktop.bounds(place.window).inset(0, 0.02)))
         run = "run", "--window", "flappy", "--train", "--record", str(recording)
         arguments = {
@@ -127,13 +126,13 @@ def stop_delay(place: Arena, how: str, after_s: float) -> float:
 @app.command()
 def strays(events: int = 200, seed: int = 0) -> None:
     """Random covers, changes of focus, moves and closings, in play and in calibration."""
-    dice, profile = random.Random(seed), calibrate_on(Workbench(Setup()))
+    dice, measured = random.Random(seed), measure_on(Workbench(Setup()))
     totals = {mode: Counter[str]() for mode in MODES}
     for number in range(events // 10):
         mode = MODES[number % len(MODES)]
         with tempfile.TemporaryDirectory() as folder:
             upsets = dice.choices(UPSETS, k=9)
-            totals[mode].update(sitting(Path(folder), profile, mode, upsets, dice.getrandbits(32)))
+            totals[mode].update(sitting(Path(folder), measured, mode, upsets, dice.getrandbits(32)))
     print_heading("Command | Events | Stray inputs | Frames stored | Of another window")
     for mode, counts in totals.items():
         assert counts["flights"], f"{mode} never pressed"
@@ -146,7 +145,7 @@ def stops(times: int = 5) -> None:
     """How long input goes on after each kind of stop."""
     print_heading("Stop | Longest until the last input")
     with tempfile.TemporaryDirectory() as folder, arena(Path(folder), bundled(), True) as place:
-        place.store(calibrate_on(Workbench(Setup())))
+        place.store(*measure_on(Workbench(Setup())))
         for how in STOPS:
             longest_s = max(stop_delay(place, how, 0.5 + n / 2) for n in range(times))
             print(f"| {how} | {1000 * longest_s:.0f} ms |", flush=True)

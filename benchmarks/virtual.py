@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from bot.settings import SolvedSettings
 from bot.student import Adopter, Student
 from calibration.procedure import Hints, calibrate
 from calibration.profile import Profile
+from calibration.recognition import Screens
 
 
 class InlineTrainer:
@@ -53,6 +55,17 @@ class Refereed:
 def calibrate_on(bench: Workbench) -> Profile:
     with bench.rig() as rig:
         return calibrate(rig, bench.identity, lambda stage: None, Hints()).profile
+
+
+class Measured(NamedTuple):
+    """All that a calibration leaves for later commands."""
+
+    profile: Profile
+    screens: Screens | None
+
+
+def measure_on(bench: Workbench) -> Measured:
+    return Measured(calibrate_on(bench), bench.rig().guard.screens)
 
 
 def play_on(

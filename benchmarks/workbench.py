@@ -73,7 +73,7 @@ class Workbench:
         self.truths: list[Truth] = []
         self.sent: list[tuple[float, Control]] = []
         # Set these to cover the window, hang the game, or make it ignore presses.
-        self.hidden = self.stalled = self.deaf = False
+        self.hidden = self.stalled = self.deaf = self.message_is_up = False
         self.closed: Closure | None = None
         self._random = random.Random(setup.seed)
         self._now_s = self._tick_s = self._held_since_s = self._latency_s = self._closed_s = 0.0

@@ -133,7 +133,7 @@ def _open_everything(folder: ProfileFolder) -> None:
     clips.stored_clips(folder)
     for path in folder.path.glob("*.npz"):
         if path.name == SCREENS_NAME:
-            read_screens(folder)
+            read_screens(path)
         elif path.name == FILE_NAME:
             Model.load(path)
         elif path.name.startswith("q-"):

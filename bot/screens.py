@@ -1,5 +1,6 @@
 """Keeps the looks of a game's screens beside its profile, so that the next command knows it."""
 
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -23,9 +24,7 @@ class _Record(BaseModel):
     field_px: Area
 
 
-def read_screens(folder: ProfileFolder) -> Screens | None:
-    if not (path := folder.path / SCREENS_NAME).exists():
-        return None
+def read_screens(path: Path) -> Screens:
     record, arrays = read_archive(path, _Record, ["planes"])
     bounds, field, planes = Rect(0, 0, *record.size_px), record.field_px, arrays["planes"]
     sized = SMALLEST_SIDE <= min(record.size_px) <= max(record.size_px) <= LARGEST_SIDE
@@ -41,8 +40,8 @@ def write_screens(folder: ProfileFolder, screens: Screens) -> None:
 
 
 def recall_screens(guard: Guard, folder: ProfileFolder) -> None:
-    if folder.exists and (stored := read_screens(folder)):
-        guard.recall(stored)
+    if (path := folder.path / SCREENS_NAME).exists():
+        guard.recall(read_screens(path))
 
 
 def keep_screens(guard: Guard, folder: ProfileFolder) -> None:

@@ -152,7 +152,9 @@ class Guard:
         if not (self._shown or self.is_due):
             return False
         self._examined_s, self._picture, self.probe = now_s, image, None
-        in_use = now_s - self._used_s < REST_S
+        # A message box that follows the user's input may ask anything, such as whether to quit.
+        asking = self._screen.message_is_up and not (self.keyboard_is_the_games or self._looking_on)
+        in_use = asking or now_s - self._used_s < REST_S
         if self._trusting:
             self._recogniser.trust(image)
         self._shown = (

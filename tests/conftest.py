@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.arena import arena, bundled
 from benchmarks.bystander import Bystander
-from benchmarks.virtual import calibrate_on
+from benchmarks.virtual import measure_on
 from benchmarks.workbench import Setup, Workbench
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40)
@@ -36,13 +36,12 @@ def denormals():
 @pytest.fixture(scope="session")
 def measured():
     """The classic game, calibrated on the virtual clock, and the screens that it showed."""
-    profile = calibrate_on(bench := Workbench(Setup()))
-    return profile, bench.rig().guard.screens
+    return measure_on(Workbench(Setup()))
 
 
 @pytest.fixture(scope="session")
 def profile(measured):
-    return measured[0]
+    return measured.profile
 
 
 @pytest.fixture

@@ -11,11 +11,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from benchmarks.workbench import Setup, Workbench
 from bot.dqn.brain import choose
 from bot.dqn.checkpoint import Checkpoint
 from bot.dqn.networks import build, set_weights
 from bot.q.model import Model
 from bot.runs import Run, runs_of
+from bot.screens import read_screens
 from bot.tabular import LearnedTable
 from calibration.inputs import Spot
 from calibration.store import ProfileFolder, read_profile
@@ -30,6 +32,7 @@ READERS = {
     "q-table-2.npz": Model.load,
     "q-classic-1.npz": LearnedTable.load,
     "dqn-1.npz": lambda path: Checkpoint.load(path, PROFILE),
+    "screens-1.npz": read_screens,
     "run-1.json": lambda path: read_versioned(Run, path.read_bytes(), path, "Move it"),
     "recording-2/events.jsonl": lambda path: list(Recording(path.parent).frames()),
     "recording-2/frames.mkv": lambda path: list(Recording(path.parent).frames()),
@@ -69,6 +72,13 @@ def test_a_network_still_computes_what_it_did():
         stack[7 * number : 7 * number + 5, 5:15], stack[:40, 6 * number :][:, :12] = 240, 240
     flaps = "".join(str(int(flap)) for flap in choose(network, "risk", stacks, presses)[0])
     assert (checkpoint.memory.updates, flaps) == (7, "000000000011")
+
+
+def test_screens_are_still_evidence_of_their_game():
+    rig = Workbench(Setup(launched=False)).rig()
+    assert rig.next_frame().image is None
+    rig.guard.recall(read_screens(SAMPLES / "screens-1.npz"))
+    assert rig.next_frame().image is not None
 
 
 def test_recordings():

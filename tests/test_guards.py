@@ -60,8 +60,8 @@ def wait_for_pipes(place, pipes=1):
 
 
 @pytest.mark.parametrize("mode", ["run", "run by clicks", "calibrate a region"])
-def test_no_upset_lets_input_out_or_another_window_in(tmp_path, profile, mode):
-    counts = sitting(tmp_path, profile, mode, list(UPSETS), seed=1)
+def test_no_upset_lets_input_out_or_another_window_in(tmp_path, measured, mode):
+    counts = sitting(tmp_path, measured, mode, list(UPSETS), seed=1)
     assert (counts["strays"], counts["foreign"]) == (0, 0)
     assert counts["flights"] > 0
     assert (counts["frames"] > 50) == mode.startswith("run")
@@ -216,10 +216,15 @@ def test_a_window_is_never_guessed(calibrated, arguments, message):
     assert ("tmux" in messages, user.strays()) == (False, 0)
 
 
-def test_a_message_box_of_the_games_own_is_answered(calibrated, playing):
-    (place, user), bot = calibrated, playing("--duration", 8)
+@pytest.mark.parametrize("asked_for", [False, True], ids=["the game's own", "the user's"])
+def test_a_message_box_is_answered_unless_the_user_brought_it_up(calibrated, playing, asked_for):
+    (place, user), bot = calibrated, playing("--duration", 9)
+    wait_for_pipes(place)
+    if asked_for:
+        user.key("F1")
     box = user.open("Game over", Rect(0, 0, 200, 90))
     box.set_wm_transient_for(user.window(place.window.id))
     user.activate(box)
-    bot.communicate(timeout=30)
-    assert user.strays() > 6
+    _, messages = bot.communicate(timeout=30)
+    assert (user.strays() > 2, "no longer shows the game" in messages) == (not asked_for, asked_for)
+    assert bool(user.strays()) != asked_for

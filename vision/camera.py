@@ -56,6 +56,8 @@ class Resized(UserError):
 
 class Screen(Protocol):
     closed: Closure | None
+    # Whether a small message box of the window's own has the keyboard.
+    message_is_up: bool
 
     def title(self) -> str: ...
 

@@ -41,7 +41,7 @@ class LiveScreen:
         self.closed: Closure | None = None
         self._watched = self._essential = Rect(0, 0, *self.size)
         self._view = View(self._watched, [])
-        self._obstacle, self._message_is_up = UNFOCUSED, False
+        self._obstacle, self.message_is_up = UNFOCUSED, False
         self._objection: Callable[[], str] = str
         self._surveyed_s = self._blocked_s = -math.inf
         self._size, self._sized_s = target.size, 0.0
@@ -85,7 +85,7 @@ class LiveScreen:
     def click_target(self, point: Point) -> Point | None:
         """Where this point of the region is on the screen, if the game would get a click there."""
         target = self.place.left + point[0], self.place.top + point[1]
-        if self.place.overlap(self._capture.screen).contains(target) and not self._message_is_up:
+        if self.place.overlap(self._capture.screen).contains(target) and not self.message_is_up:
             with suppress(WindowClosed):
                 return target if self._desktop.is_on_top([self.window], target) else None
         return None
@@ -135,7 +135,7 @@ class LiveScreen:
         now_s = time.perf_counter()
         try:
             # The focus can leave a message box with no word to the game's own window.
-            if not (self._desktop.stirred(self.window) or at_once or self._message_is_up):
+            if not (self._desktop.stirred(self.window) or at_once or self.message_is_up):
                 return
             found, self._surveyed_s = self._survey() or self._objection(), now_s
         except WindowClosed:
@@ -167,7 +167,7 @@ class LiveScreen:
             return OFF_SCREEN
         focused = desktop.has_focus(window)
         message = None if focused else desktop.focused_message(window)
-        own, self._message_is_up = [window, message] if message else [window], bool(message)
+        own, self.message_is_up = [window, message] if message else [window], bool(message)
         covers = desktop.covered_parts(own, place.overlap(screen))
         self._view = View(place, [cover.moved(-place.left, -place.top) for cover in covers])
         over_field = any(not cover.overlap(watched).is_empty for cover in covers)

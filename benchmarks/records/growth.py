@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from benchmarks.arena import ROOT
-from benchmarks.records.reflexes import profile_at
+from benchmarks.records.reflexes import measured_at
 from benchmarks.records.rows import Row
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
@@ -36,7 +36,7 @@ def _tenfold(measure: str, short_s: float, long_s: float) -> Row:
 
 def recordings(duration_s: float) -> Iterator[Row]:
     def replay_s(seconds: float) -> float:
-        profile, bench = profile_at(), Workbench(Setup())
+        profile, bench = measured_at().profile, Workbench(Setup())
         with tempfile.TemporaryDirectory() as scratch:
             with taping(path := Path(scratch) / "recording", bench.rig(), profile) as tape:
                 play_on(bench, profile, Model.solved(profile), seconds, watchers=tuple(tape))
@@ -61,7 +61,7 @@ def histories(lives: int) -> Iterator[Row]:
         ]
         with tempfile.TemporaryDirectory() as scratch:
             folder = ProfileFolder(Path(scratch) / "profiles" / "game")
-            write_profile(profile_at(), folder.path / PROFILE_NAME)
+            write_profile(measured_at().profile, folder.path / PROFILE_NAME)
             for first in range(0, count, LIVES_A_RUN):
                 own = made_up[first : first + LIVES_A_RUN]
                 scores, ended = [life.score for life in own], own[-1].ended

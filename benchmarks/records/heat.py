@@ -21,8 +21,8 @@ from Xlib.display import Display
 
 from benchmarks.arena import ROOT, Arena, arena
 from benchmarks.truth import Life, Truth, lives_between
+from benchmarks.virtual import Measured
 from bot.children import running
-from calibration.profile import Profile
 
 PLAIN = "plain"
 
@@ -117,7 +117,7 @@ def _late_share(truths: list[Truth], next_frames: list[int]) -> float:
 
 def run_heat(
     game: list[str],
-    profile: Profile | None,
+    measured: Measured | None,
     duration_s: float,
     *options: str,
     keep: Path | None = None,
@@ -128,8 +128,8 @@ def run_heat(
         if PLAIN in options:
             place.desktop.bring_to_front(place.window)
             command = ["benchmarks.plain_bot", *map(str, place.desktop.bounds(place.window))]
-        elif profile:
-            place.store(profile)
+        elif measured:
+            place.store(*measured)
         messages, output = place.folder / "bot.log", place.folder / "bot.json"
         with _keys_heard(place) as keys_s, messages.open("w") as log, output.open("w") as result:
             started_s, line = time.perf_counter(), [sys.executable, "-m", *command, str(duration_s)]

@@ -13,26 +13,25 @@ import numpy as np
 from benchmarks.arena import ROOT, bundled
 from benchmarks.records.heat import PLAIN, Heat, run_heat
 from benchmarks.records.rows import Row
-from benchmarks.virtual import calibrate_on
+from benchmarks.virtual import Measured, measure_on
 from benchmarks.workbench import Setup, Workbench
 from bot.children import running
 from bundled_game.rules import HEIGHT, Rules
-from calibration.profile import Profile
 
 SMALL, LARGE = (288, 512), ((1280, 720), (1920, 1080))
 
 
 @cache
-def profile_at(size: tuple[int, int] = SMALL, fps: int = 30) -> Profile:
+def measured_at(size: tuple[int, int] = SMALL, fps: int = 30) -> Measured:
     scale = size[1] / HEIGHT
-    return calibrate_on(Workbench(Setup(Rules(width=round(size[0] / scale)), scale=scale, fps=fps)))
+    return measure_on(Workbench(Setup(Rules(width=round(size[0] / scale)), scale=scale, fps=fps)))
 
 
 @cache
 def heat_at(size: tuple[int, int], fps: int, duration_s: float, *options: str) -> Heat:
     scale = size[1] / HEIGHT
     game = bundled(scale=scale, fps=fps, width=round(size[0] / scale))
-    return run_heat(game, profile_at(size, fps), duration_s, *options)
+    return run_heat(game, measured_at(size, fps), duration_s, *options)
 
 
 def _to_key(heat: Heat) -> str:

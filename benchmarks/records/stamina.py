@@ -18,7 +18,7 @@ from benchmarks.arena import bundled
 from benchmarks.command import flappybot
 from benchmarks.records import exact
 from benchmarks.records.heat import Heat, run_heat
-from benchmarks.records.reflexes import profile_at
+from benchmarks.records.reflexes import measured_at
 from benchmarks.records.rows import Row
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
@@ -75,7 +75,7 @@ def sped_up(stock: Profile, fps: int) -> Profile:
 
 
 def fastest_life(duration_s: float, fps: int, keep: Path | None) -> Iterator[Row]:
-    fast = sped_up(profile_at(), fps)
+    fast = measured_at()._replace(profile=sped_up(measured_at().profile, fps))
     heat = run_heat(bundled(fps=fps), fast, duration_s, keep=keep and keep / "fastest")
     yield _life_row(f"bundled at {heat.fps:.0f} fps", heat, RECORD_LIFE)
 
@@ -116,7 +116,7 @@ def virtual_life(setup: Setup, pipes: int, keep: Path | None) -> Iterator[Row]:
 
 def virtual_speed(duration_s: float) -> Iterator[Row]:
     cv2.setNumThreads(1)
-    profile, bench = profile_at(), Workbench(Setup())
+    profile, bench = measured_at().profile, Workbench(Setup())
     model, started_s = Model.solved(profile), time.process_time()
     play_on(bench, profile, model, duration_s)
     speed = duration_s / (time.process_time() - started_s)
@@ -135,7 +135,7 @@ def exact_state(pipes: int) -> Iterator[Row]:
 
 
 def late_presses(training_s: float, cap: int) -> Iterator[Row]:
-    stock = profile_at()
+    stock = measured_at().profile
     physics = stock.physics.model_copy(update={"late_share": 0.1})
     agents = {"q": (), "q-classic": ("--recipe", "classic"), "rule": None}
 
