@@ -20,7 +20,7 @@ from benchmarks.arena import Arena, opened_on_a_display
 from benchmarks.bystander import Bystander
 from benchmarks.clones import LOG_NAME, Clone, clones_in, names_in, read_calls
 from benchmarks.command import print_heading
-from benchmarks.truth import lives_between
+from benchmarks.truth import in_play, lives_between
 from benchmarks.virtual import calibrate_on
 from benchmarks.workbench import Workbench
 from bundled_game.cabinet import Page
@@ -110,7 +110,7 @@ def _opened(clone: Clone, folder: Path) -> Iterator[Arena]:
 
 
 def _start_live(place: Arena, clone: Clone, play_s: float) -> str:
-    said = place.folder / "said.txt"
+    said, log = place.folder / "said.txt", place.folder / LOG_NAME
 
     def says(text: str, seconds: float) -> bool:
         limit_s = time.perf_counter() + seconds
@@ -128,6 +128,7 @@ def _start_live(place: Arena, clone: Clone, play_s: float) -> str:
         how = UNAIDED
         if not says("Taking over", WAIT_S):
             user.move_pointer(place.desktop.bounds(place.window).point(*clone.middle))
+            _await_a_new_life(log)
             for step in clone.way_in:
                 _press(user, step)
             how = AIDED if says("Taking over", WAIT_S) else NEVER
@@ -135,9 +136,21 @@ def _start_live(place: Arena, clone: Clone, play_s: float) -> str:
         began_s = time.perf_counter()
         time.sleep(play_s if playing else 0)
         bot.terminate()
-    lives = lives_between(read_calls(place.folder / LOG_NAME), began_s, began_s + play_s)
+    lives = in_play(
+        lives_between(read_calls(log), 0, began_s + play_s), [(began_s, began_s + play_s)]
+    )
     scores = " ".join(str(life.score) for life in lives)
     return f"{how} | {scores if playing else said.read_text().splitlines()[-1][:90] * bool(play_s)}"
+
+
+def _await_a_new_life(log: Path) -> None:
+    """In a game that keeps starting over by itself, a user flaps early in a life."""
+    limit_s, calls = time.perf_counter() + 3, read_calls(log)
+    while calls and calls[-1].alive and time.perf_counter() < limit_s:
+        if (now := read_calls(log)) != calls and now[-1].alive:
+            time.sleep(0.35)
+            return
+        time.sleep(0.02)
 
 
 def _press(user: Bystander, step: str | float) -> None:

@@ -1,7 +1,8 @@
 """One sitting at a real window: measuring, playing, and measuring again when the game changes."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from bot import terminal
@@ -25,6 +26,9 @@ from vision.camera import Resized
 from vision.errors import UserError
 from vision.live_screen import LiveScreen
 
+# Time for a start screen to be probed, however short the run.
+SHORTEST_WAIT_S = 6.0
+
 
 @dataclass(frozen=True)
 class Session:
@@ -36,6 +40,8 @@ class Session:
     def measure(self, watch: bool = False, to_stderr: bool = True) -> Profile:
         game, rig, folder = self.game, self.rig, self.folder
         request = "Play three short lives" if watch else "Leave the mouse and keys alone"
+        if not watch:
+            self._await_game()
         say(f"Calibrating {game.identity.title!r}. {request}; {game.how_to_stop}")
         started_s = rig.now()
 
@@ -65,6 +71,9 @@ class Session:
     def play(
         self, stored: Profile | None, options: RunOptions, watchers: Sequence[Watcher] = ()
     ) -> None:
+        self._await_game(options.duration_s)
+        if stored and stored.window.size_px != self._screen.target.size:
+            stored = None
         profile = stored or self.measure()
         self.folder.mark_used()
         with self._match(profile, options, watchers) as match:
@@ -92,6 +101,21 @@ class Session:
         screen = self.rig.camera.screen
         assert isinstance(screen, LiveScreen)
         return screen
+
+    def _await_game(self, limit_s: float | None = None) -> None:
+        """Until there is evidence that the window is one."""
+        rig, until_s = self.rig, self.rig.now() + max(limit_s or math.inf, SHORTEST_WAIT_S)
+        try:
+            while not rig.guard.found and rig.now() < until_s:
+                with suppress(Resized):
+                    rig.next_frame()
+        except Stopped:
+            raise UserError("Stopped before any game was seen. Nothing was changed.") from None
+        if not rig.guard.found:
+            raise UserError(
+                "Nothing showed that the window is a game, so it was not played. Run the command "
+                "again and start a life yourself, or start the game with --launch."
+            )
 
     def _calibrate(self, report: Callable[[Stage], None], hints: Hints) -> procedure.Calibration:
         while True:

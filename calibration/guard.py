@@ -89,7 +89,12 @@ class Guard:
         return screens if self.found and self._field_is_known and screens.planes else None
 
     def recall(self, screens: Screens) -> None:
-        if screens.size == self._screen.size and not self._launched:
+        if screens.size != self._screen.size:
+            return
+        if self._launched:
+            # It needs no evidence, and so is not held to where its field used to be.
+            self._recogniser.place(self.field, screens.planes)
+        else:
             self._place(screens.field, screens.planes)
 
     def look_on(self) -> None:

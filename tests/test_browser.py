@@ -21,3 +21,14 @@ def test_one_flap_starts_a_page_and_nothing_leaves_it_for_a_tab_or_a_menu(tmp_pa
     assert (counts["strays"], counts["foreign"]) == (0, 0)
     assert counts["resumed"] == counts["returns"] > 0
     assert min(counts["frames"], counts["presses"]) > 10
+
+
+def test_a_timed_run_that_never_sees_a_game_fails_and_stores_nothing(tmp_path):
+    with (
+        other_window(tmp_path, "shell") as place,
+        place.start("run", "--window", "flappy", "--duration", "1") as bot,
+    ):
+        _, messages = bot.communicate(timeout=60)
+    assert (bot.returncode, "start a life and I will take over" in messages) == (1, True)
+    assert "Nothing showed that the window is a game" in messages.splitlines()[-1]
+    assert not (tmp_path / "home" / "profiles").exists()

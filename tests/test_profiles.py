@@ -63,6 +63,8 @@ def test_listing_and_showing_keep_a_title_as_text(folder, profile):
 
 def test_export_then_import_gives_the_same_files(folder, tmp_path):
     shutil.copy(SAMPLES / "dqn-1.npz", folder.path / "dqn.npz")
+    shutil.copy(SAMPLES / "screens-1.npz", folder.path / "screens.npz")
+    assert "screens" not in profiles().stdout
     profiles("export", "sample", path := tmp_path / "a b.zip")
     profiles("import", path, "Twin")
     assert files_of(ProfileFolder.named("twin")) == files_of(folder)

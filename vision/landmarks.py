@@ -19,7 +19,7 @@ STRONG, FAINT = 20, 5
 # Fewer landmarks than this tell nothing.
 FEWEST = 14
 # Shares of a view's landmarks: enough to know it by, and so many that there is nothing to learn.
-ALIKE, SAME = 0.55, 0.85
+ALIKE, SAME = 0.55, 0.8
 MOST_VIEWS = 24
 # In cells: how far a field's border may lie outside it, and how far out a dialog's is looked for.
 BORDER, BESIDE = 2, 12
@@ -143,6 +143,11 @@ class Views:
         return max((view.likeness(sample) for view in self._views), default=0)
 
     def learn(self, first: Image, second: Image) -> None:
-        if self.likeness(second) < SAME:
-            if not (view := View(steady_planes(first, second), self._field)).is_blank:
-                self._views = [view, *self._views[: MOST_VIEWS - 1]]
+        likenesses = [view.likeness(second) for view in self._views]
+        if max(likenesses, default=0) >= SAME:
+            return
+        if not (view := View(steady_planes(first, second), self._field)).is_blank:
+            # Drifting scenery makes view after view, which must not crowd out the rare screens.
+            if len(self._views) >= MOST_VIEWS:
+                del self._views[int(np.argmax(likenesses))]
+            self._views.insert(0, view)
