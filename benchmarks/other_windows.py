@@ -3,6 +3,7 @@
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -37,7 +38,7 @@ PROGRAMS = {
     "process-list": (*TERMINAL, "top", "-d", "0.2"),
     "scrolling-log": (*TERMINAL, "sh", "-c", "while sleep 0.05; do date +%N; done"),
     "calculator": ("xcalc", "-title", "flappy"),
-    "clock": ("xclock", "-update", "1", "-title", "flappy"),
+    "python-prompt": (*TERMINAL, sys.executable, "-I"),
     "text-editor": ("xedit", "-title", "flappy"),
 }
 PAGE_NAMES = (

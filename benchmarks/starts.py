@@ -27,12 +27,14 @@ from bundled_game.cabinet import Page
 from bundled_game.design import BUTTON, FLAP, Death
 from bundled_game.world import Stage
 from calibration.inputs import Control
+from vision.desktop import WindowClosed
 from vision.errors import UserError
 
 app = typer.Typer(help=__doc__, add_completion=False)
 # The user waits this long for the bot to start by itself, and then for it to take over.
 WAIT_S = 5.0
 UNAIDED, AIDED, NEVER = "unaided", "after one flap", "not started"
+EXITS = "exits at each death, so needs --launch"
 
 
 def start_a_life(bench: Workbench) -> None:
@@ -77,7 +79,7 @@ def start_of(seed: int) -> tuple[str, bool]:
     cv2.setNumThreads(1)
     bench, how = variety.draw(seed, launched=False), UNAIDED
     if bench.cabinet.design.cycle.death is Death.EXIT:
-        return "exits at each death, so needs --launch", False
+        return EXITS, False
     if not is_found_within(bench, WAIT_S):
         start_a_life(bench)
         how = AIDED if is_found_within(bench, WAIT_S) else NEVER
@@ -140,7 +142,9 @@ def _start_live(place: Arena, clone: Clone, play_s: float) -> str:
         lives_between(read_calls(log), 0, began_s + play_s), [(began_s, began_s + play_s)]
     )
     scores = " ".join(str(life.score) for life in lives)
-    return f"{how} | {scores if playing else said.read_text().splitlines()[-1][:90] * bool(play_s)}"
+    if play_s and not playing:
+        scores = said.read_text().splitlines()[-1][:90]
+    return f"{how} | {scores}"
 
 
 def _await_a_new_life(log: Path) -> None:
@@ -175,8 +179,10 @@ def folder(
     """Clones, live, by `--window`. Pages are in a browser with tabs."""
     print_heading("Game | Start | Lives, by the referee")
     for name, (clone, path) in clones_in(clones, names or names_in(clones)).items():
-        with _opened(clone, path) as place:
-            print(f"| {name} | {_start_live(place, clone, play_s)} |", flush=True)
+        cells = f"{EXITS} |"
+        with suppress(WindowClosed), _opened(clone, path) as place:
+            cells = _start_live(place, clone, play_s)
+        print(f"| {name} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
