@@ -26,7 +26,7 @@ from vision.picture import Image, Point, Rect
 
 # How long a game that has exited takes to be started again.
 RELAUNCH_S = 0.7
-PATIENCE_S = 10.0
+PATIENCE_S = 18.0
 
 
 @dataclass(frozen=True)

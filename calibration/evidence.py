@@ -4,6 +4,7 @@ The proof is a flight that follows presses, and only presses. A video flies by i
 does not fly, and no document answers a key with one thing that leaps and falls.
 """
 
+import math
 from collections import deque
 from itertools import takewhile
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.inputs import Control
-from vision.movers import MEMORY_S, Mover, Movers
+from vision.movers import CLIMB_S, MEMORY_S, Mover, Movers
 from vision.picture import Image, Rect, working_copy
 from vision.playfield import field_around, has_scrolling_ground, is_colourful
 
@@ -19,10 +20,14 @@ from vision.playfield import field_around, has_scrolling_ground, is_colourful
 ANSWER_S, APEX_S = 0.55, 0.9
 # A bird that is being played flaps again sooner than this, so one that does not was left to fall.
 QUIET_S = 1.5
+# A fallen bird stays down for this long.
+LANDED_S = 0.5
 # So many climbs in a row, one for each press, need no fall after them.
 ANSWERS = 4
-# A fall with no climb before it is this many times the mover's own size.
-DROP = 4.0
+# In the mover's own sizes: the highest bob in a menu, and the least fall with no climb before it.
+BOB, DROP = 1.6, 4.0
+# What is smaller than this share of a mover is a spark or a letter beside it.
+LIKE_SIZE = 0.6
 # A start screen has been idling for this long, its bird changing in that many pictures.
 IDLE_S, IDLE_CHANGES = 1.0, 5
 # A bird keeps within these shares of the field, from the left and from the top.
@@ -69,7 +74,10 @@ class Evidence:
             rivals = [
                 other
                 for other in fliers
-                if abs(other.front - mover.front) > 2 * mover.size > other.size > 0.7 * mover.size
+                if abs(other.front - mover.front)
+                > 2 * mover.size
+                > other.size
+                > LIKE_SIZE * mover.size
             ]
             if len(rivals) < 2 and self._is_played(mover, alone=not rivals):
                 # The latest picture may be of a reload, or of pipes that have stopped.
@@ -85,10 +93,15 @@ class Evidence:
         if not presses or self._flies_by_itself(mover):
             return False
         pressed_s, flap = presses[-1]
+        # What stirs after it has lain still is the death's animation.
+        still_s = mover.fall()[-1].time_s + LANDED_S
         climbs_s = [time_s for time_s in mover.climbs_s if time_s > presses[0][0]]
-        if not all(map(self._is_prompted, climbs_s)):
+        unasked_s = [time_s for time_s in climbs_s if not self._is_prompted(time_s)]
+        moving_s = [time_s for time_s in unasked_s if time_s < still_s]
+        # One sudden step up may be a fault of the track.
+        if len(unasked_s) > 1 or any(map(mover.rise, moving_s)):
             return False
-        if len(climbs_s) >= ANSWERS:
+        if len(climbs_s) >= ANSWERS and not unasked_s:
             # Someone who is typing presses many keys, and far more often.
             sent = [control for time_s, control in presses if time_s > climbs_s[0] - ANSWER_S]
             return set(sent) == {flap} and len(sent) < 2 * len(climbs_s)
@@ -101,10 +114,18 @@ class Evidence:
 
     def _falls(self, mover: Mover, pressed_s: float, alone: bool) -> bool:
         """Whether this press set off a flight that ended well below where it began."""
-        fall = mover.fall(pressed_s, pressed_s + 2 * QUIET_S)
+        fall = mover.fall(pressed_s, pressed_s + MEMORY_S - 2 * LANDED_S)
         if not fall or fall[0].time_s > pressed_s + APEX_S:
             return False
         apex, end = fall[0], fall[-1]
+        # A ball would be on its way up again.
+        bounces = any(
+            climb_s > end.time_s and other.rise(climb_s) > mover.size
+            for other in self._column_of(mover)
+            for climb_s in other.climbs_s
+        )
+        if bounces or self._now_s - end.time_s < LANDED_S + CLIMB_S:
+            return False
         if any(0 < time_s - pressed_s < ANSWER_S for time_s in mover.climbs_s):
             return end.y > mover.since(pressed_s)[0].y + mover.size
         # Some games answer the first press only by letting the bird go.
@@ -117,13 +138,24 @@ class Evidence:
     def _is_prompted(self, climb_s: float) -> bool:
         return any(0 <= climb_s - time_s < ANSWER_S for time_s, _ in self._presses)
 
+    def _column_of(self, mover: Mover) -> list[Mover]:
+        """A track breaks where its mover is fast or a frame is late, and goes on as another."""
+        alike = (other for other in self._movers.all if other.size > LIKE_SIZE * mover.size)
+        return [other for other in alike if abs(other.front - mover.front) < mover.size]
+
     def _flies_by_itself(self, mover: Mover) -> bool:
-        """Whether it has lately come out of a fall with nothing pressed."""
-        return any(
-            mover.fall(climb_s - 2, climb_s)
-            for climb_s in mover.climbs_s
-            if self._now_s - climb_s < MEMORY_S and not self._is_prompted(climb_s)
-        )
+        """Whether anything in its column has lately climbed unasked: far, or out of a fall."""
+        for other in self._column_of(mover):
+            for climb_s in other.climbs_s:
+                if self._now_s - climb_s < MEMORY_S and not self._is_prompted(climb_s):
+                    # What follows the next press is that one's doing.
+                    later_s = (time_s for time_s, _ in self._presses if time_s > climb_s)
+                    rise = other.rise(climb_s, min(later_s, default=math.inf))
+                    fall = other.fall(climb_s - 2, climb_s)
+                    caught = fall and climb_s - fall[-1].time_s < LANDED_S
+                    if rise > BOB * mover.size or (rise and caught):
+                        return True
+        return False
 
     def _find_start_screen(self, before: Image, now: Image) -> Rect | None:
         """A bird that idles in a colourful field, over ground that scrolls."""

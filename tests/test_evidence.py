@@ -1,5 +1,6 @@
 """Input needs evidence that the window is a game, on the virtual clock."""
 
+import random
 from dataclasses import replace
 from functools import cache
 
@@ -15,6 +16,7 @@ from benchmarks.workbench import Setup, Workbench
 from bot.q.model import Model
 from bundled_game.design import Death, LifeCycle, Start, Style, Wiring
 from bundled_game.rules import Ground, Rules
+from calibration.evidence import Evidence
 from calibration.guard import ELSEWHERE, NO_EVIDENCE
 from calibration.inputs import Control, Spot
 from vision.errors import UserError
@@ -109,7 +111,7 @@ def test_a_document_gets_nothing_whatever_its_colour_or_pictures(known, still):
     page = still(window.grab())
     window.shows = lambda image: page
     window.user_press(Control.SPACE)
-    assert NO_EVIDENCE in str(play(window, known[0], 15).outcome.failure)
+    assert NO_EVIDENCE in str(play(window, known[0], 25).outcome.failure)
     assert window.sent == []
 
 
@@ -146,7 +148,7 @@ def test_any_other_game_gets_nothing_until_the_user_has_flapped_once(cycle):
     window = Window(replace(PLAIN, cycle=cycle))
     assert (is_found_within(window, 5), window.sent) == (False, [])
     start_a_life(window)
-    assert is_found_within(window, 2)
+    assert is_found_within(window, 3)
     assert calibrate_on(window).physics.gap_px == pytest.approx(100, abs=2)
     assert all(map(window.cabinet.field.collidepoint, window.clicks))
 
@@ -210,7 +212,7 @@ def test_a_launched_game_may_change_its_title_but_not_its_picture_as_well(profil
         if turn.frame.time_s > 6.15 and other_page:
             bench.grab = lambda part=None: (part or Rect(0, 0, 288, 512)).crop(document(grab()))
 
-    failure = play(bench, profile, 20 if other_page else 9, switch).outcome.failure
+    failure = play(bench, profile, 30 if other_page else 9, switch).outcome.failure
     assert (bench.sent[-1][0] < 6.2, ELSEWHERE in str(failure)) == (other_page, other_page)
 
 
@@ -244,3 +246,25 @@ def test_a_screen_is_known_however_dim_and_noise_never_is(seed, grain, light):
         for picture in ((light * image).astype(np.uint8), noise)
     ]
     assert known == [True, False]
+
+
+def fooled_by_a_ball(seed):
+    """It bounces by itself, in the frames that a busy machine sees, while the user presses."""
+    dice, evidence = random.Random(seed), Evidence(Rect(0, 0, 240, 480))
+    period_s, height = dice.uniform(0.6, 2.4), dice.uniform(90, 380)
+    slowest_s, now_s = dice.choice([0.04, 0.08, 0.16]), dice.uniform(0, 3)
+    presses_s = sorted(now_s + dice.uniform(2, 4) for _ in range(dice.randint(1, 4)))
+    until_s = presses_s[-1] + 3
+    while (now_s := now_s + dice.uniform(0.03, slowest_s)) < until_s:
+        while presses_s and presses_s[0] < now_s:
+            evidence.pressed(presses_s.pop(0), Control.SPACE)
+        y = 40 + height * (2 * (now_s / period_s % 1) - 1) ** 2
+        image = np.full((480, 240, 4), 230, np.uint8)
+        if evidence.see(cv2.circle(image, (90, round(y)), 14, (40, 60, 220), -1), now_s):
+            return True
+    return False
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_what_bounces_by_itself_proves_nothing_whenever_the_user_presses(seed):
+    assert not fooled_by_a_ball(seed)

@@ -20,6 +20,8 @@ LONGEST_STEP, HOLE, FRONT = 0.14, 0.015, 0.045
 SMALLEST_PX = 10
 # A share of the height, which leaves room for a trail above or below.
 TALLEST = 0.45
+# One thing's rims lie within this many of their widths.
+RIMS = 2.5
 # More changes than this are a new screen, or text on the move.
 MOST_CHANGES = 40
 # A climb is a rise of this share of the mover's own size within that time.
@@ -60,6 +62,19 @@ class Mover:
     def since(self, time_s: float) -> list[Place]:
         return [place for place in self.path if place.time_s >= time_s]
 
+    def rise(self, climb_s: float, until_s: float = math.inf) -> float:
+        """How far that climb went, step by step. A track that skips to another part gives 0."""
+        path = [place for place in self.path if place.time_s < until_s]
+        first = last = max((at for at, p in enumerate(path) if p.time_s <= climb_s), default=0)
+        while (
+            first and path[first - 1].y > path[first].y and climb_s - path[first].time_s < CLIMB_S
+        ):
+            first -= 1
+        while last + 1 < len(path) and path[last + 1].y < path[last].y:
+            last += 1
+        steps = [before.y - after.y for before, after in pairwise(path[first : last + 1])]
+        return sum(steps) if len(steps) > 1 and max(steps) < 0.75 * sum(steps) else 0
+
     def fall(self, from_s: float = -math.inf, until_s: float = math.inf) -> list[Place]:
         """Its longest way down in this period, if that is smooth and further than a bob."""
         path = [place for place in self.path if from_s <= place.time_s < until_s]
@@ -71,6 +86,10 @@ class Mover:
                 top = index
             if place.y - path[top].y > path[last].y - path[first].y:
                 first, last = top, index
+        # It has landed once it is all but as low as it will get.
+        near = max(self.size / 2, (path[last].y - path[first].y) / 10) if path else 0
+        low = (at for at in range(first, last) if path[last].y - path[at].y < near)
+        last = next(low, last)
         fall = path[first : last + 1]
         if len(fall) < FALL_PLACES or (depth := fall[-1].y - fall[0].y) < FALL * self.size:
             return []
@@ -128,4 +147,19 @@ class Movers:
             box = Rect(*cv2.boundingRect(front.crop(changed))).moved(*front[:2])
             if step * box.width >= SMALLEST_PX and box.height < TALLEST * rows:
                 boxes.append(Rect(*(step * length for length in box)))
-        return boxes if len(boxes) <= MOST_CHANGES else []
+        return _joined(boxes) if len(boxes) <= MOST_CHANGES else []
+
+
+def _joined(boxes: list[Rect]) -> list[Rect]:
+    """A plain thing changes only at its upper and lower rims, which are then one box."""
+    joined: list[Rect] = []
+    for box in sorted(boxes, key=lambda box: box.top):
+        for at, above in enumerate(joined):
+            width = max(above.width, box.width)
+            if abs(above.right - box.right) < width / 2 and box.bottom - above.top < RIMS * width:
+                right, bottom = max(above.right, box.right), max(above.bottom, box.bottom)
+                joined[at] = Rect(right - width, above.top, width, bottom - above.top)
+                break
+        else:
+            joined.append(box)
+    return joined

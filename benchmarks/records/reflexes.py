@@ -94,6 +94,4 @@ def start_up(duration_s: float) -> Iterator[Row]:
         times_s.append(time.perf_counter() - started_s)
     help_s, first_s = statistics.median(times_s), heat_at(SMALL, 30, duration_s).first_key_s
     yield Row("`--help`", "0.3 s", f"{help_s:.2f} s", help_s <= 0.3)
-    yield Row(
-        "`run` to first press, with a profile (live)", "2 s", f"{first_s:.2f} s", first_s <= 2
-    )
+    yield Row("`run` to first key, with a profile (live)", "2 s", f"{first_s:.2f} s", first_s <= 2)
