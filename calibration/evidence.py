@@ -74,10 +74,8 @@ class Evidence:
             rivals = [
                 other
                 for other in fliers
-                if abs(other.front - mover.front)
-                > 2 * mover.size
-                > other.size
-                > LIKE_SIZE * mover.size
+                if abs(other.front - mover.front) > 2 * mover.size
+                and LIKE_SIZE < other.size / mover.size < 2
             ]
             if len(rivals) < 2 and self._is_played(mover, alone=not rivals):
                 # The latest picture may be of a reload, or of pipes that have stopped.

@@ -20,10 +20,12 @@ BLINK_CELLS = 8
 # Less than this share of the window, if that much of it changes at once, is the game's own strip
 # for its score. A toolbar stays as it is.
 STRIP, REPAINTED = 0.2, 0.9
-# A dialog's shade changes this share of them.
+# A dialog's shade changes this share of what lies outside.
 DIMMED = 0.5
 # A browser's dialog is wider than this, and of one colour along that share of its top.
 DIALOG_PX, PLAIN = 260, 0.6
+# In field heights.
+WIDEST_PIPE = 0.35
 # A change in this share of the cells is a new screen.
 NEW_SCREEN = 0.3
 # What follows a click on a button within this long may be another page.
@@ -70,6 +72,7 @@ class Recogniser:
         self._tops: deque[Image] = deque(maxlen=9)
         self._usual_top: Image | None = None
         self._outside_cells = cv2.countNonZero(self._outside)
+        self._changed_once = np.zeros_like(self._outside)
 
     @property
     def screens(self) -> Screens:
@@ -123,9 +126,17 @@ class Recogniser:
             or self._views.likeness(sample) >= UNMOVED
         ):
             self._views.learn(self._earlier[1], sample)
+            self._ignore_animation(changed(self._earlier[1], sample))
         self._earlier = time_s, sample
         self._tops.append(self._top.crop(sample)[0])
         self._usual_top = np.median(self._tops, axis=0).astype(np.int16)
+
+    def _ignore_animation(self, changes: Image) -> None:
+        """What keeps changing beside the game, as an advertisement does, says nothing of it."""
+        again = cv2.bitwise_and(changes, self._changed_once)
+        self._outside[cv2.dilate(again, np.ones((5, 5), np.uint8)) > 0] = 0
+        self._outside_cells = cv2.countNonZero(self._outside)
+        self._changed_once = cv2.dilate(changes, np.ones((5, 5), np.uint8))
 
     def _is_its_own_doing(self, sample: Image, time_s: float) -> bool:
         if self._accepted is None or self._latest is None or self._doubted:
@@ -157,7 +168,8 @@ class Recogniser:
         change = row - self._usual_top
         odd = np.abs(change - np.sort(change)[len(change) // 2]) > STRONG
         spans = (row[start:end] for start, end in runs(odd, bridge=2))
-        wide = (span for span in spans if len(span) * self._grid.step > DIALOG_PX)
+        least_px = max(DIALOG_PX, WIDEST_PIPE * self.field.height)
+        wide = (span for span in spans if len(span) * self._grid.step > least_px)
         return any(np.mean(np.abs(span - np.median(span)) <= FAINT) > PLAIN for span in wide)
 
     def _is_animated(self, sample: Image, time_s: float) -> bool:

@@ -19,6 +19,7 @@ from bundled_game.rules import Ground, Rules
 from calibration.evidence import Evidence
 from calibration.guard import ELSEWHERE, NO_EVIDENCE
 from calibration.inputs import Control, Spot
+from calibration.recognition import Recogniser, Screens
 from vision.errors import UserError
 from vision.landmarks import Grid, Views
 from vision.picture import Rect
@@ -189,6 +190,31 @@ def test_no_key_follows_the_users_shortcut_until_they_rest_and_the_field_is_clic
     play(window, known[0], 12, user)
     time_s, control = next(sent for sent in window.sent if sent[0] > 4.1)
     assert (control, time_s > (10 if shows else 8)) == (Control.CLICK, True)
+
+
+def test_a_new_screen_of_the_games_own_is_no_pause_even_beside_an_advertisement(known):
+    window, obstacles = recalled(known), set()
+
+    def page(image):
+        image = image.copy()
+        image[200:330, 20:100] = round(50 * window.now()) * 37 % 256
+        if window.now() > 4:
+            Rect(200, 100, 288, 512).crop(image)[:] = 255
+        return image
+
+    window.shows = page
+    play(window, known[0], 7, lambda turn: obstacles.add(turn.frame.obstacle))
+    assert (obstacles, window.sent[-1][0] > 6) == ({""}, True)
+
+
+def test_a_wide_pipe_in_a_large_page_is_no_dialog():
+    recogniser = Recogniser(Screens((1900, 1000), Rect(0, 90, 1900, 910), []), str)
+    recogniser.is_framed, sky = True, np.full((1000, 1900, 4), 120, np.uint8)
+    recogniser.trust(sky)
+    recogniser.study(0)
+    for width, known in ((290, True), (450, False)):
+        picture = cv2.rectangle(sky.copy(), (700, 90), (700 + width, 300), (250, 250, 250), -1)
+        assert recogniser.recognises(picture, 1) == known
 
 
 def test_a_flap_of_the_users_own_is_no_pause(known):
