@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.inputs import Control
+from calibration.inputs import UserInput
 from vision.movers import CLIMB_S, MEMORY_S, Mover, Movers
 from vision.picture import Image, Rect, working_copy
 from vision.playfield import field_around, has_scrolling_ground, is_colourful
@@ -43,7 +43,7 @@ class Proof(NamedTuple):
 class Evidence:
     def __init__(self, bounds: Rect) -> None:
         self._bounds, self._movers = bounds, Movers(bounds)
-        self._presses: deque[tuple[float, Control | None]] = deque(maxlen=64)
+        self._presses: deque[UserInput] = deque(maxlen=64)
         self._before: Image | None = None
         self._earlier: deque[tuple[float, Image]] = deque(maxlen=8)
         self._now_s = self._kept_s = 0.0
@@ -52,9 +52,9 @@ class Evidence:
         # The field, if the latest pictures look like a start screen.
         self.start_screen: Rect | None = None
 
-    def pressed(self, time_s: float, control: Control | None) -> None:
-        """By anyone. None is for any input that cannot be a flap."""
-        self._presses.append((time_s, control))
+    def pressed(self, press: UserInput) -> None:
+        """By anyone. One with no control cannot be a flap."""
+        self._presses.append(press)
 
     def see(self, image: Image, time_s: float) -> Proof | None:
         before, now = self._before, working_copy(image, self._bounds)
@@ -78,16 +78,26 @@ class Evidence:
                 and LIKE_SIZE < other.size / mover.size < 2
             ]
             if len(rivals) < 2 and self._is_played(mover, alone=not rivals):
-                # The latest picture may be of a reload, or of pipes that have stopped.
-                landed_s = mover.fall()[-1].time_s
-                flown = [seen for kept_s, seen in self._earlier if kept_s <= landed_s] or [image]
-                return Proof(field_around(mover.area, flown[-3:]), (flown[-2:][0], flown[-1]))
+                return self._proof(mover, image)
         return None
 
+    def _proof(self, mover: Mover, image: Image) -> Proof | None:
+        # Earlier pictures may be of another tab, and later ones of a reload or of stopped pipes.
+        apex, *_, landing = mover.fall()
+        flap_s = max((p.time_s for p in self._presses if p.time_s < apex.time_s), default=0)
+        kept = (seen for kept_s, seen in self._earlier if flap_s < kept_s <= landing.time_s)
+        flown = list(kept)[-3:] or [image]
+        field = field_around(mover.area, flown)
+        if (click := self._presses[-1].point) and not field.contains(click):
+            return None
+        return Proof(field, (flown[-2:][0], flown[-1]))
+
     def _is_played(self, mover: Mover, alone: bool) -> bool:
-        recent = (press for press in reversed(self._presses) if self._now_s - press[0] < MEMORY_S)
+        recent = (
+            press for press in reversed(self._presses) if self._now_s - press.time_s < MEMORY_S
+        )
         # After any other input, the keyboard may be somewhere else.
-        presses = list(takewhile(lambda press: press[1], recent))[::-1]
+        presses = [press[:2] for press in takewhile(lambda press: press.control, recent)][::-1]
         if not presses or self._flies_by_itself(mover):
             return False
         pressed_s, flap = presses[-1]
@@ -134,7 +144,7 @@ class Evidence:
         return alone and rested and gathers_speed and end.y - apex.y > DROP * mover.size
 
     def _is_prompted(self, climb_s: float) -> bool:
-        return any(0 <= climb_s - time_s < ANSWER_S for time_s, _ in self._presses)
+        return any(0 <= climb_s - time_s < ANSWER_S for time_s, *_ in self._presses)
 
     def _column_of(self, mover: Mover) -> list[Mover]:
         """A track breaks where its mover is fast or a frame is late, and goes on as another."""
@@ -147,7 +157,7 @@ class Evidence:
             for climb_s in other.climbs_s:
                 if self._now_s - climb_s < MEMORY_S and not self._is_prompted(climb_s):
                     # What follows the next press is that one's doing.
-                    later_s = (time_s for time_s, _ in self._presses if time_s > climb_s)
+                    later_s = (time_s for time_s, *_ in self._presses if time_s > climb_s)
                     rise = other.rise(climb_s, min(later_s, default=math.inf))
                     fall = other.fall(climb_s - 2, climb_s)
                     caught = fall and climb_s - fall[-1].time_s < LANDED_S

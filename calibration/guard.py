@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from operator import sub
 
-from calibration.evidence import QUIET_S, Evidence
+from calibration.evidence import APEX_S, QUIET_S, Evidence
 from calibration.inputs import Control, Spot, Step, UserInput, control_of
 from calibration.recognition import Recogniser, Screens
 from vision.camera import Clock, Screen
@@ -195,7 +195,8 @@ class Guard:
     def sent(self, step: Step) -> None:
         if not self._shown:
             self._probed, self.probe = True, None
-            self._watch().pressed(self._clock.now(), control_of(step))
+            point = step.point if isinstance(step, Spot) else None
+            self._watch().pressed(UserInput(self._clock.now(), control_of(step), point))
         elif isinstance(step, Spot) and self.field.contains(step.point):
             self.keyboard_is_the_games = True
 
@@ -226,7 +227,9 @@ class Guard:
                 self.heard.append(heard)
                 continue
             self.probe = None
-            self._watch().pressed(heard.time_s, heard.control)
+            # The bird may still be flying on a flap from before the pause.
+            coasting = self.found and self._clock.now() - self._shown_s < APEX_S
+            self._watch().pressed(heard._replace(control=None) if coasting else heard)
             # Whoever plays while the bot looks on is not to prolong a pause by it.
             if not (self._looking_on and heard.control and not self._shown):
                 self._used_s = self._clock.now()

@@ -166,8 +166,11 @@ class Recogniser:
             return False
         row = self._top.crop(sample)[0].astype(np.int16)
         change = row - self._usual_top
-        odd = np.abs(change - np.sort(change)[len(change) // 2]) > STRONG
-        spans = (row[start:end] for start, end in runs(odd, bridge=2))
+        unlike_most = np.abs(change - np.sort(change)[len(change) // 2]) > STRONG
+        # In a narrow window, most of the row is the dialog.
+        unlike_ends = np.abs(change - [[0], change[:1], change[-1:]]).min(axis=0) > STRONG
+        odd = *runs(unlike_most, bridge=2), *runs(unlike_ends, bridge=2)
+        spans = (row[start:end] for start, end in odd)
         least_px = max(DIALOG_PX, WIDEST_PIPE * self.field.height)
         wide = (span for span in spans if len(span) * self._grid.step > least_px)
         return any(np.mean(np.abs(span - np.median(span)) <= FAINT) > PLAIN for span in wide)

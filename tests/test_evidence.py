@@ -17,8 +17,8 @@ from bot.q.model import Model
 from bundled_game.design import Death, LifeCycle, Start, Style, Wiring
 from bundled_game.rules import Ground, Rules
 from calibration.evidence import Evidence
-from calibration.guard import ELSEWHERE, NO_EVIDENCE
-from calibration.inputs import Control, Spot
+from calibration.guard import ELSEWHERE, NO_EVIDENCE, REST_S
+from calibration.inputs import Control, Spot, UserInput
 from calibration.recognition import Recogniser, Screens
 from vision.errors import UserError
 from vision.landmarks import Grid, Views
@@ -207,14 +207,47 @@ def test_a_new_screen_of_the_games_own_is_no_pause_even_beside_an_advertisement(
     assert (obstacles, window.sent[-1][0] > 6) == ({""}, True)
 
 
-def test_a_wide_pipe_in_a_large_page_is_no_dialog():
-    recogniser = Recogniser(Screens((1900, 1000), Rect(0, 90, 1900, 910), []), str)
-    recogniser.is_framed, sky = True, np.full((1000, 1900, 4), 120, np.uint8)
+@pytest.mark.parametrize("light", [1, 0.4])
+@pytest.mark.parametrize(
+    ("page_px", "thing_px", "known"), [(1900, 290, True), (1900, 450, False), (600, 450, False)]
+)
+def test_a_dialog_is_told_from_a_wide_pipe_where_the_game_fills_the_page(
+    page_px, thing_px, known, light
+):
+    recogniser = Recogniser(Screens((page_px, 1000), Rect(0, 90, page_px, 910), []), str)
+    recogniser.is_framed, sky = True, np.full((1000, page_px, 4), 120, np.uint8)
     recogniser.trust(sky)
     recogniser.study(0)
-    for width, known in ((290, True), (450, False)):
-        picture = cv2.rectangle(sky.copy(), (700, 90), (700 + width, 300), (250, 250, 250), -1)
-        assert recogniser.recognises(picture, 1) == known
+    sky[90:] = 120 * light
+    Rect((page_px - thing_px) // 2, 90, thing_px, 210).crop(sky)[:] = 250
+    assert recogniser.recognises(sky, 1) == known
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [[(Control.CLICK, (370, 20))], [(None, None), (Control.A, None)]],
+    ids=["a click on a tab", "a letter in the address bar"],
+)
+def test_a_flight_on_the_bots_last_flap_is_no_answer_to_the_user(known, inputs):
+    window, left_s = recalled(known), []
+
+    def user(turn):
+        if not left_s and window.now() > 4 and window.now() - window.sent[-1][0] < 0.05:
+            left_s.append(window.now())
+            # The game gets none of these.
+            window._user_inputs.extend(UserInput(window.now(), *heard) for heard in inputs)
+
+    play(window, known[0], 9, user)
+    time_s, control = next(sent for sent in window.sent if sent[0] > left_s[0] + 0.1)
+    assert (control, time_s - left_s[0] >= REST_S) == (Control.CLICK, True)
+
+
+def test_a_click_beside_the_field_proves_nothing_even_if_the_bird_flies():
+    window = Window(PLAIN)
+    assert not is_found_within(window, 2)
+    start_a_life(window)
+    window._user_inputs[:] = [UserInput(window.now(), Control.CLICK, (370, 20))]
+    assert not is_found_within(window, 4)
 
 
 def test_a_flap_of_the_users_own_is_no_pause(known):
@@ -283,7 +316,7 @@ def fooled_by_a_ball(seed):
     until_s = presses_s[-1] + 3
     while (now_s := now_s + dice.uniform(0.03, slowest_s)) < until_s:
         while presses_s and presses_s[0] < now_s:
-            evidence.pressed(presses_s.pop(0), Control.SPACE)
+            evidence.pressed(UserInput(presses_s.pop(0), Control.SPACE))
         y = 40 + height * (2 * (now_s / period_s % 1) - 1) ** 2
         image = np.full((480, 240, 4), 230, np.uint8)
         if evidence.see(cv2.circle(image, (90, round(y)), 14, (40, 60, 220), -1), now_s):
