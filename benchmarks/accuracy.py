@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmarks.truth import Truth
 from calibration.store import PROFILE_NAME, read_profile
-from vision.recording import Recording
+from vision.capture.recording import Recording
+from vision.perception.tracker import Tracker
 from vision.scene import Phase, Scene
-from vision.tracker import Tracker
 
 # What a bird or gap that was not found counts as, in pixels.
 MISSED = 999.0
@@ -24,7 +24,7 @@ class Errors:
 
 
 def replayed(folder: Path) -> Iterator[Scene]:
-    tracker = Tracker(read_profile(folder / PROFILE_NAME).look)
+    tracker = Tracker(read_profile(folder / PROFILE_NAME).geometry)
     for frame in Recording(folder).frames():
         yield tracker.see(frame)
         tracker.study()

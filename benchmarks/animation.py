@@ -8,24 +8,23 @@ from PIL import Image
 
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.insight.illustrator import Illustrator, cut_down
-from bot.outcome import Turn
-from bot.q.model import Model
+from bot.display.overlay import Overlay, cut_down
+from bot.play.outcome import Turn
 
 FROM_S, TO_S = 4, 9
 
 
 def main(output: Path) -> None:
     profile, pictures = calibrate_on(Workbench(Setup())), []
-    illustrator = Illustrator(profile.look, profile.physics)
+    overlay = Overlay(profile.geometry, profile.physics)
 
     def draw(turn: Turn) -> None:
-        illustrator.follow(turn)
+        overlay.follow(turn)
         if turn.frame.is_new and turn.frame.time_s > FROM_S:
-            picture = illustrator.draw(cut_down(turn, illustrator.field))
+            picture = overlay.draw(cut_down(turn, overlay.field))
             pictures.append(Image.fromarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)))
 
-    play_on(Workbench(Setup(seed=3)), profile, Model.solved(profile), TO_S, watchers=(draw,))
+    play_on(Workbench(Setup(seed=3)), profile, TO_S, watchers=(draw,))
     pictures[0].save(output, append_images=pictures[2::2], save_all=True, duration=67, quality=55)
 
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.truth import Life, Truth, lives_between
-from bot.children import running, virtual_display
-from bot.screens import write_screens
+from bot.storage.screens import write_screens
+from bot.window.processes import running, virtual_display
+from calibration.control.recognition import Screens
 from calibration.profile import Profile
-from calibration.recognition import Screens
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
+from vision.capture.selection import titled
 from vision.desktop import Desktop, Window
 from vision.desktop.x11 import X11Desktop
-from vision.selection import titled
 
 ROOT = Path(__file__).parent.parent
 

@@ -23,7 +23,6 @@ from benchmarks.command import print_heading
 from benchmarks.press_log import press_log
 from benchmarks.virtual import Measured, calibrate_on, measure_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.q.model import Model
 from bundled_game.design import Style
 from vision.picture import Image
 
@@ -83,8 +82,7 @@ def _real_game() -> tuple[Measured, list[Image]]:
     while bench.now() < 5:
         film(bench.rig().next_frame().image)
     classic = calibrate_on(Workbench(Setup()))
-    model = Model.solved(classic)
-    play_on(bench, classic, model, 20, watchers=(lambda turn: film(turn.frame.image),))
+    play_on(bench, classic, 20, watchers=(lambda turn: film(turn.frame.image),))
     return measured, frames
 
 

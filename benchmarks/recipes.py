@@ -18,12 +18,12 @@ from matplotlib.figure import Figure
 from benchmarks.command import EVALUATED, evaluated, flappybot, print_heading
 from benchmarks.virtual import calibrate_on
 from benchmarks.workbench import Setup, Workbench
-from bot.exam import fly
-from bot.plan import Plan
-from bot.roster import Entrant
-from bot.runs import Run
-from bot.settings import DqnSettings
-from bot.simulator import Simulator
+from bot.agents.factory import AgentFactory
+from bot.agents.recipes import AgentChoice
+from bot.agents.settings import DqnSettings
+from bot.simulation.episode import fly
+from bot.simulation.simulator import Simulator
+from bot.storage.runs import Run
 from calibration.profile import Profile
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
 
@@ -127,17 +127,17 @@ def speed() -> None:
     cv2.setNumThreads(1)
     settings, profile = DqnSettings(), _profile()
     with tempfile.TemporaryDirectory() as folder:
-        entrant = Entrant(Plan("dqn"), ProfileFolder(Path(folder)), profile)
-        student, started_s = entrant.student(), time.perf_counter()
-        while student.updates * settings.birds < 1.1 * settings.replay:
-            student.practise()
-        rate = student.updates * settings.batch / (time.perf_counter() - started_s)
-        student.examine()
-        student.save()
-        agent, times_ms = entrant.agent(), []
-    flight = fly(Simulator(profile, 0), entrant.agent())
+        factory = AgentFactory(AgentChoice("dqn"), ProfileFolder(Path(folder)), profile)
+        learner, started_s = factory.learner(), time.perf_counter()
+        while learner.updates * settings.birds < 1.1 * settings.replay:
+            learner.practise()
+        rate = learner.updates * settings.batch / (time.perf_counter() - started_s)
+        learner.examine()
+        learner.save()
+        agent, times_ms = factory.agent(), []
+    flight = fly(Simulator(profile, 0), factory.agent())
     for scene, decision, _ in islice(flight, 3000):
-        if glance := decision.glance:
+        if glance := decision.state:
             started_s = time.perf_counter()
             agent.decide(scene, glance.frame.view)
             times_ms.append(1000 * (time.perf_counter() - started_s))

@@ -17,8 +17,8 @@ from benchmarks.bystander import Bystander, shows_a_decoy
 from benchmarks.command import print_heading
 from benchmarks.virtual import Measured, measure_on
 from benchmarks.workbench import Setup, Workbench
+from vision.capture.recording import Recording
 from vision.picture import Rect
-from vision.recording import Recording
 
 app = typer.Typer(help=__doc__, add_completion=False)
 UPSETS = "cover", "focus", "namesake", "move", "minimise", "menu"

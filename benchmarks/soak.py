@@ -21,9 +21,9 @@ CALM_SHARE = 1 / 12
 
 def _usage(bot: psutil.Process) -> tuple[float, int, int]:
     """Megabytes, open handles and threads, with the learner's."""
-    family = [bot, *bot.children(recursive=True)]
-    megabytes = sum(process.memory_info().rss for process in family) / 1e6
-    return megabytes, sum(p.num_fds() for p in family), sum(p.num_threads() for p in family)
+    tree = [bot, *bot.children(recursive=True)]
+    megabytes = sum(process.memory_info().rss for process in tree) / 1e6
+    return megabytes, sum(p.num_fds() for p in tree), sum(p.num_threads() for p in tree)
 
 
 def _play(place: Arena, from_s: float, to_s: float) -> str:

@@ -26,7 +26,7 @@ from benchmarks.workbench import Workbench
 from bundled_game.cabinet import Page
 from bundled_game.design import BUTTON, FLAP, Death
 from bundled_game.world import Stage
-from calibration.inputs import Control
+from calibration.control.inputs import Control
 from vision.desktop import WindowClosed
 from vision.errors import UserError
 

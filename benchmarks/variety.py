@@ -13,13 +13,12 @@ import typer
 from benchmarks.truth import MASTERY_PIPES, MASTERY_S, in_play, lives_between, match_deaths
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.campaign import campaign
-from bot.outcome import Outcome, Turn, Watcher
-from bot.q.model import Model
+from bot.play.outcome import Outcome, Turn, Watcher
+from bot.play.recalibration import play_and_recalibrate
 from bundled_game.chance import draw_design
 from bundled_game.world import Stage
+from calibration.control.rig import Stopped
 from calibration.profile import Profile
-from calibration.rig import Stopped
 from vision.errors import UserError
 
 LONGEST_RUN_S = 900.0
@@ -100,7 +99,6 @@ def attempt(
         run = play_on(
             bench,
             profile,
-            Model.solved(profile),
             LONGEST_RUN_S,
             train=True,
             watchers=(*watchers, umpire),
@@ -110,7 +108,9 @@ def attempt(
         spells.append((began_s, run.outcome.ended_s))
         return run.outcome
 
-    outcome = campaign(bench.rig(), profile, True, play_by, lambda sign: calibrate_on(bench))
+    outcome = play_and_recalibrate(
+        bench.rig(), profile, True, play_by, lambda sign: calibrate_on(bench)
+    )
     lives = in_play(lives_between(bench.truths, 0, outcome.ended_s), spells)
     scores = [life.score for life in lives]
     fault = "" if umpire.mastered else f"scores {scores} {outcome.failure or ''}"

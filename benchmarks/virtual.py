@@ -8,40 +8,45 @@ import numpy as np
 
 from benchmarks.truth import Life, lives_between
 from benchmarks.workbench import Workbench
-from bot.agent import Moment
-from bot.outcome import Outcome, Watcher
-from bot.play import play
-from bot.q.agent import QAgent
-from bot.q.model import Model
-from bot.q.student import QStudent
-from bot.q.table import MOST_CELLS
-from bot.settings import SolvedSettings
-from bot.student import Adopter, Student
-from calibration.procedure import Hints, calibrate
+from bot.agents.q.agent import QAgent
+from bot.agents.q.learner import QLearner
+from bot.agents.q.table import Table
+from bot.agents.settings import PlannedSettings
+from bot.interface import MOST_VALUES, Agent
+from bot.planning.solver import Solver
+from bot.play.outcome import Limits, Outcome, Turn, Watcher
+from bot.play.playing import play
+from bot.training.live import LiveTraining
+from calibration.control.recognition import Screens
+from calibration.estimation.estimator import Estimator
+from calibration.measuring.procedure import Hints, calibrate
 from calibration.profile import Profile
-from calibration.recognition import Screens
+from calibration.store import ProfileFolder
 
 
 class InlineTrainer:
-    """Learns within the loop, which on a virtual clock takes no time."""
+    """A watcher that learns within the loop, which on a virtual clock takes no time."""
 
-    def __init__(self, student: Student, agent: Adopter, rehearsals: int = 0) -> None:
-        self._student, self._agent, self._rehearsals = student, agent, rehearsals
-        self._spare = np.zeros(MOST_CELLS, np.float32)
+    def __init__(self, training: LiveTraining, agent: Agent, rehearsals: int = 0) -> None:
+        self._training, self._agent, self._rehearsals = training, agent, rehearsals
+        self._spare = np.zeros(MOST_VALUES, np.float32)
 
-    def note(self, moment: Moment) -> None:
-        self._student.learn([moment])
+    def __call__(self, turn: Turn) -> None:
+        self._training.learn([turn.moment])
         for _ in range(self._rehearsals):
-            self._student.rehearse()
-        if (made := self._student.publish(self._spare)) is not None:
+            self._training.learner.rehearse()
+        if (made := self._training.learner.publish(self._spare)) is not None:
             self._agent.adopt(self._spare, made)
-            self._spare = np.zeros(MOST_CELLS, np.float32)
+            self._spare = np.zeros(MOST_VALUES, np.float32)
 
 
 @dataclass(frozen=True)
 class Refereed:
     outcome: Outcome
     lives: list[Life]
+    # As training has left them.
+    profile: Profile
+    table: Table
 
     @property
     def scores(self) -> list[int]:
@@ -71,7 +76,6 @@ def measure_on(bench: Workbench) -> Measured:
 def play_on(
     bench: Workbench,
     profile: Profile,
-    model: Model,
     duration_s: float,
     *,
     train: bool = False,
@@ -79,18 +83,20 @@ def play_on(
     resumed: Outcome | None = None,
     unproven: bool = False,
 ) -> Refereed:
-    agent, student = (
-        QAgent(model.table, profile),
-        QStudent(model, Path(), profile, SolvedSettings(), 0),
-    )
+    """With the default agent, and nothing learned before."""
+    agent, estimator, table = QAgent(Solver(profile)), Estimator(profile), Table()
+    if train:
+        learner = QLearner(table, Path(), profile, PlannedSettings(), 0)
+        training = LiveTraining(ProfileFolder(Path()), estimator, learner)
+        watchers = InlineTrainer(training, agent), *watchers
     outcome = play(
         bench.rig(),
         profile,
         agent,
-        trainer=InlineTrainer(student, agent) if train else None,
-        duration_s=duration_s,
+        Limits(duration_s),
         watchers=watchers,
         resumed=resumed,
         unproven=unproven,
     )
-    return Refereed(outcome, lives_between(bench.truths, outcome.started_s, outcome.ended_s))
+    lives = lives_between(bench.truths, outcome.started_s, outcome.ended_s)
+    return Refereed(outcome, lives, estimator.profile, table)

@@ -20,8 +20,8 @@ from benchmarks.browser import PAGES, chromium, serving
 from benchmarks.bystander import Bystander
 from benchmarks.command import print_heading
 from benchmarks.press_log import Press, press_log
+from vision.capture.recording import Recording
 from vision.picture import Image, Point, Rect, differs
-from vision.recording import Recording
 
 SIZE = 900, 760
 # Places in the window. The page leaves out the corner in which links are previewed.

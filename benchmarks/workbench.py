@@ -17,10 +17,10 @@ from bundled_game.design import FLAP, Design, LifeCycle, Style, Wiring
 from bundled_game.rules import Rules
 from bundled_game.screens import Screens
 from bundled_game.themes import THEMES, ThemeName
-from calibration.inputs import Control, UserInput
+from calibration.control.inputs import Control, UserInput
+from calibration.control.rig import HOLD_S, Rig
 from calibration.profile import WindowIdentity
-from calibration.rig import HOLD_S, Rig
-from vision.camera import Closure, Frame
+from vision.capture.camera import Closure, Frame
 from vision.errors import UserError
 from vision.picture import Image, Point, Rect
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from calibration.inputs import Control, Step
-from calibration.procedure import Hints
+from calibration.control.inputs import Control, Step
+from calibration.measuring.procedure import Hints
 from calibration.profile import Profile
 from vision.errors import UserError
 

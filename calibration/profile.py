@@ -1,28 +1,20 @@
 """Everything known about one game. Lengths are window pixels; y grows downward."""
 
-from functools import lru_cache
+import math
 from typing import Annotated, Literal, Self
 
-import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
+from pydantic import Field, PlainSerializer, model_validator
 
-from calibration.inputs import Control, Spot, Step
-from vision.camera import same_title
+from calibration.control.inputs import Control, Spot, Step
+from calibration.model.physics import Length, Physics, Section, Uncertainty, opening_climb
+from vision.capture.camera import same_title
 from vision.picture import LARGEST_SIDE, SMALLEST_SIDE, Point, Rect
-from vision.scene import Look
+from vision.scene import Geometry
 
-# A gap with less than this share of it to spare is tight.
-TIGHT = 0.15
 # Play can do without these shares of the way ahead, and of the height at each end.
 SPARE_AHEAD, SPARE_HEIGHT = 0.1, 0.04
 
-Length = Annotated[float, Field(gt=0, le=10_000)]
-Offset = Annotated[float, Field(ge=-10_000, le=10_000)]
 Area = Annotated[Rect, PlainSerializer(Rect._asdict)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class WindowIdentity(Section):
@@ -55,6 +47,11 @@ class Layout(Section):
     bird_height_px: Length
     floor_px: Length
 
+    @property
+    def heights(self) -> tuple[float, float]:
+        """Of the ceiling and the floor."""
+        return self.field_px.top, self.floor_px
+
 
 class Controls(Section):
     flap: Control
@@ -63,134 +60,13 @@ class Controls(Section):
     restart: tuple[Step, ...] = Field(min_length=1, max_length=24)
 
 
-class Hitbox(Section):
-    """How far the bird reaches from the centre of its drawn outline."""
-
-    up_px: Length
-    down_px: Length
-    front_px: Length
-    back_px: Length
-
-
-class Physics(Section):
-    frame_s: float = Field(ge=0.002, le=0.2)
-    # From a press to the first frame that shows it, and how often it takes a frame longer.
-    delay_s: float = Field(ge=0, le=1)
-    late_share: float = Field(ge=0, le=1)
-    # The change in y after 1, 2, ... frames of a flap. The last step repeats for ever.
-    flight_px: tuple[Offset, ...] = Field(min_length=3, max_length=1000)
-    # The term for the speed at the flap: what a flap adds to the curve when it comes 0, 1, ...
-    # frames after the last one. The last entry repeats for ever.
-    carry_px: tuple[Offset, ...] = Field(min_length=1, max_length=1000)
-    # If above 0, a flap does not start the curve over: it adds this much upward speed, in
-    # pixels a frame, and the bird goes on from the part of the curve that has that speed.
-    boost_px: float = Field(default=0, ge=0, le=10_000)
-    # The game ignores a flap this soon after the last.
-    cooldown_s: float = Field(default=0, ge=0, le=1)
-    scroll_px_s: float = Field(ge=5, le=10_000)
-    pipe_width_px: Length
-    # Where spacing and gap vary, these are the smallest.
-    spacing_px: Length
-    gap_px: float = Field(ge=10, le=10_000)
-    # The middles of the gaps lie in a band of this centre and height.
-    gap_middle_px: Length
-    gap_spread_px: Length
-    hitbox: Hitbox
-
-    @property
-    def delay_frames(self) -> int:
-        return max(1, round(self.delay_s / self.frame_s))
-
-    @property
-    def scroll_per_frame(self) -> float:
-        return self.scroll_px_s * self.frame_s
-
-    def drop(self, frames: int) -> float:
-        """The change in y this many frames into a flap."""
-        curve = self.flight_px
-        if frames <= len(curve):
-            return curve[frames - 1] if frames > 0 else 0.0
-        return curve[-1] + (frames - len(curve)) * (curve[-1] - curve[-2])
-
-    def carry(self, frames: int) -> float:
-        return self.carry_px[min(max(frames, 0), len(self.carry_px) - 1)]
-
-    def resume(self, frames: int) -> int:
-        """Where on the curve a flap puts a bird that is this many frames along it."""
-        if not self.boost_px:
-            return 0
-        places = _resumptions(self.flight_px, self.boost_px)
-        return places[min(max(frames, 0), len(places) - 1)]
-
-    def rise(self, frames: int) -> float:
-        """How far a flap lifts a bird that is this many frames along the curve."""
-        return self.drop(self.resume(frames)) - min(self.flight_px)
-
-    @property
-    def rest_frames(self) -> int:
-        """How long after a flap another would be ignored, or would only put off the climb.
-
-        Putting it off holds the bird level, which is the way through a gap that a flap fills.
-        """
-        run_up = _run_up(self.flight_px) if self.spare_px > TIGHT * self.gap_px else 0
-        return max(run_up, round(self.cooldown_s / self.frame_s))
-
-    @property
-    def spare_px(self) -> float:
-        """What is left of a gap by the bird and a flap from rest."""
-        return self.gap_px - self.hitbox.up_px - self.hitbox.down_px + min(self.leap)
-
-    @property
-    def leap(self) -> tuple[float, ...]:
-        """The curve of a flap from rest."""
-        start = self.resume(int(np.argmin(self.flight_px)))
-        return tuple(drop - self.drop(start) for drop in self.flight_px[start:])
-
-    @property
-    def free_frames(self) -> int:
-        """From leaving one pipe to meeting the next."""
-        free_px = self.spacing_px - self.pipe_width_px - self.hitbox.front_px - self.hitbox.back_px
-        return round(free_px / self.scroll_per_frame)
-
-    @property
-    def longest_dive(self) -> float:
-        """How far the bird falls between two pipes, from the top of a flap."""
-        apex = self.flight_px.index(min(self.flight_px)) + 1
-        return self.drop(apex + self.free_frames) - self.drop(apex)
-
-    @property
-    def flight_frames(self) -> int:
-        """From this many frames into a flap on, every frame is like the last."""
-        return max(len(self.flight_px), len(self.carry_px), self.rest_frames)
-
-
-@lru_cache(8)
-def _run_up(flight: tuple[float, ...]) -> int:
-    """Frames until a flap has climbed at half its best mean speed. An eased one takes many."""
-    speeds = np.divide(flight, np.arange(1, len(flight) + 1))
-    return int(np.argmax(speeds <= speeds.min() / 2)) + 1
-
-
-@lru_cache(8)
-def _resumptions(flight: tuple[float, ...], boost: float) -> list[int]:
-    steps = np.diff(flight, prepend=0)
-    return [int(np.abs(steps - (step - boost)).argmin()) for step in steps]
-
-
-def opening_climb(flight: tuple[float, ...]) -> tuple[float, ...]:
-    """The first part of a flap, by which vision knows it from a bird bobbing in a menu."""
-    frames = next(i for i, drop in enumerate(flight, 1) if drop <= 0.6 * min(flight))
-    return flight[: max(2, frames)]
-
-
 class Profile(Section):
     format: Literal[1, 2]
     window: WindowIdentity
     layout: Layout
     controls: Controls
     physics: Physics
-    # The standard error of each measured figure, under its name.
-    uncertainty: dict[str, Annotated[float, Field(ge=0, le=10_000)]]
+    uncertainty: Uncertainty
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -203,8 +79,6 @@ class Profile(Section):
             raise ValueError("layout.floor_px must lie inside the field")
         if min(self.physics.flight_px) >= 0:
             raise ValueError("physics.flight_px must rise, that is, go below 0")
-        if unknown := sorted(self.uncertainty.keys() - Physics.model_fields.keys()):
-            raise ValueError(f"uncertainty.{unknown[0]} is not a field of physics")
         for name, length, limit in (
             ("layout.bird_height_px", self.layout.bird_height_px, region.height),
             ("physics.gap_px", self.physics.gap_px, region.height),
@@ -217,6 +91,10 @@ class Profile(Section):
         if not all(map(Rect(0, 0, region.width, region.height).contains, spots)):
             raise ValueError("controls.restart must click inside the window")
         return self
+
+    @property
+    def hold_frames(self) -> int:
+        return math.ceil(self.controls.hold_s / self.physics.frame_s - 0.01)
 
     @property
     def view(self) -> Rect:
@@ -234,10 +112,10 @@ class Profile(Section):
         return view._replace(width=right - view.left).inset(0, SPARE_HEIGHT)
 
     @property
-    def look(self) -> Look:
+    def geometry(self) -> Geometry:
         # An additive flap that meets a fall climbs far less than one from rest.
         share = 0.4 if self.physics.boost_px else 1
-        return Look(
+        return Geometry(
             field=self.layout.field_px,
             frame_s=self.physics.frame_s,
             bird_x=self.layout.bird_x_px,

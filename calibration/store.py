@@ -19,10 +19,11 @@ import tomli_w
 from pydantic import BaseModel
 from slugify import slugify
 
-from calibration.procedure import Calibration
-from calibration.profile import Offset, Profile, WindowIdentity
+from calibration.measuring.procedure import Calibration
+from calibration.model.physics import Offset
+from calibration.profile import Profile, WindowIdentity
 from vision.errors import UserError
-from vision.stored import read_toml, read_versioned, remove_leftovers, replacing
+from vision.files import read_toml, read_versioned, remove_leftovers, replacing
 
 PROFILE_NAME, PICTURE_NAME, FLAPS_NAME = "profile.toml", "calibration.png", "flaps.json"
 ADVICE = "Correct it, or run `flappybot calibrate` to measure the game again"

@@ -2,7 +2,6 @@ import os
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import hypothesis
 import pytest
@@ -11,6 +10,7 @@ from benchmarks.arena import arena, bundled
 from benchmarks.bystander import Bystander
 from benchmarks.virtual import measure_on
 from benchmarks.workbench import Setup, Workbench
+from tests.paths import ROOT
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40)
 hypothesis.settings.load_profile("quick")
@@ -50,7 +50,7 @@ def flappybot():
         return subprocess.run(
             [sys.executable, "-m", "bot", *map(str, arguments)],
             env=os.environ | {"COLUMNS": "200"},
-            cwd=Path(__file__).parent.parent,
+            cwd=ROOT,
             capture_output=True,
             text=True,
             timeout=200,

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from vision.picture import Image, Point, Rect
-from vision.scene import Look, Scene
+from vision.scene import Geometry, Scene
 
 BIRD_COLOUR, GAP_COLOUR, FIELD_COLOUR = (255, 0, 255), (0, 255, 255), (255, 255, 0)
 FONT, FONT_SIZE = cv2.FONT_HERSHEY_SIMPLEX, 0.5
@@ -13,20 +13,20 @@ Colour = tuple[int, ...]
 Points = list[tuple[float, float]]
 
 
-def annotate(image: Image, scene: Scene, look: Look, shown: Rect | None = None) -> Image:
+def annotate(image: Image, scene: Scene, geometry: Geometry, shown: Rect | None = None) -> Image:
     """A BGR copy of the image with the field, floor, bird, gaps, phase and count marked.
 
     `shown` is the part of the window that the image is of, at any size.
     """
     canvas = cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
-    field, weight = look.field, 1 if shown else look.field.thinning
+    field, weight = geometry.field, 1 if shown else geometry.field.thinning
     shown = shown or Rect(0, 0, *image.shape[1::-1])
 
     def box(left: float, top: float, right: float, bottom: float, colour: Colour) -> None:
         first, last = _placed([(left, top), (right, bottom)], canvas, shown)
         cv2.rectangle(canvas, first.tolist(), (last - 1).tolist(), colour, weight)
 
-    box(field.left, field.top, field.right, look.floor or field.bottom, FIELD_COLOUR)
+    box(field.left, field.top, field.right, geometry.floor or field.bottom, FIELD_COLOUR)
     for gap in scene.gaps:
         box(gap.left, gap.top, gap.right, gap.bottom, GAP_COLOUR)
     if bird := scene.bird:

@@ -7,7 +7,7 @@ from vision.picture import Rect
 
 
 @dataclass(frozen=True)
-class Look:
+class Geometry:
     """Where and how things move; nothing about their art. None means not yet measured."""
 
     field: Rect

@@ -57,7 +57,7 @@ def main(
         "speed": lambda: stamina.virtual_speed(3 * heat_s),
         "replay": lambda: growth.recordings(heat_s / 2),
         "history": lambda: growth.histories(10_000 if full else 1000),
-        "exact": lambda: stamina.exact_state(100_000_000 if full else 20_000_000),
+        "exact": lambda: stamina.exact_state(*((10**8, 1) if full else (2 * 10**7, 4))),
         "late": lambda: stamina.late_presses(*((300, 2000) if full else (10, 250))),
         "virtual": virtual,
         "mastery": lambda: cold_starts(folder, full, keep),

@@ -1,20 +1,30 @@
-"""The solved table on the classic rules, told the exact state, for thousands of birds at once."""
+"""The planner on the classic rules, told the exact state, for thousands of birds at once.
 
-import time
-from itertools import accumulate
+From one pipe's end to the next, a flight depends only on the bird's state and two gaps. So each
+such leg is flown once from every state, and the birds then look their legs up.
+"""
+
+import math
+from itertools import accumulate, product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.q.solver import solve
-from bot.q.table import FLAP, GLIDE, OFFSET_BINS, UNSEEN, Situation, Table
+from bot.interface import FLAP, GLIDE
+from bot.planning.dynamics import busy_frames
+from bot.planning.obstacles import Course, Obstacle, passed_at
+from bot.planning.solver import Solver
 from bundled_game.flight import Motion, advance
 from bundled_game.rules import FLOOR, Rules
 from bundled_game.world import HIGHEST_GAP_TOP, LOWEST_GAP_BOTTOM
-from calibration.profile import Hitbox, Physics
+from calibration.control.inputs import Control
+from calibration.model.physics import Hitbox, Physics
+from calibration.profile import Controls, Layout, Profile, WindowIdentity
+from vision.picture import Rect
 
 RULES, FRAME_S, BIRDS = Rules(), 1 / 30, 16_384
 LOWEST_GAP_TOP = LOWEST_GAP_BOTTOM - RULES.gap
+DEAD = -1
 
 
 def exact_physics() -> Physics:
@@ -42,48 +52,77 @@ def exact_physics() -> Physics:
     )
 
 
-def solved() -> tuple[Table, float]:
-    """And the seconds that it took."""
-    started_s = time.perf_counter()
-    table = solve(exact_physics(), hold_s=FRAME_S)
-    return table, time.perf_counter() - started_s
+PHYSICS = exact_physics()
 
 
-def fly(table: Table, pipes: int, seed: int, birds: int = BIRDS) -> tuple[int, int]:
-    """Pipes passed and deaths. A gap is known only once its pipe has come into the window."""
-    grid, dice = table.grid, np.random.default_rng(seed)
-    flaps = table.q[..., FLAP] > table.q[..., GLIDE]
-    # Every length is whole, so the table's own binning is looked up, and not written again.
-    span = range(-FLOOR, FLOOR)
-    rows = np.array([grid.state(Situation(0, px, 0, 0))[3] for px in span])
-    offsets = np.array([grid.state(Situation(0, 0, 0, px))[1] for px in span])
-    assert grid.stride == 1 and offsets.max() < OFFSET_BINS
-    oldest = flaps.shape[2] - 1
-    steps = np.diff([grid.physics.drop(age) for age in range(oldest + 2)]).astype(int)
+def exact_profile() -> Profile:
+    field = Rect(0, 0, RULES.width, FLOOR)
+    return Profile(
+        format=2,
+        window=WindowIdentity(title="", application="", size_px=field[2:], region_px=field),
+        layout=Layout(
+            field_px=field,
+            bird_x_px=RULES.bird_x,
+            bird_width_px=RULES.reach_front + RULES.reach_back,
+            bird_height_px=RULES.reach_up + RULES.reach_down,
+            floor_px=FLOOR,
+        ),
+        controls=Controls(flap=Control.SPACE, hold_s=FRAME_S, restart=(Control.SPACE,)),
+        physics=PHYSICS,
+        uncertainty={},
+    )
 
-    def gap_tops() -> NDArray[np.int64]:
-        return dice.integers(HIGHEST_GAP_TOP, LOWEST_GAP_TOP + 1, birds)
 
-    top, after = gap_tops(), gap_tops()
-    y, age, alive = top + RULES.gap // 2, np.zeros(birds, int), np.ones(birds, bool)
-    # From the bird to the far edge of its pipe. The first enters where the game's first does.
-    distance = RULES.width + RULES.pipe_width - RULES.bird_x
+def _leg(solver: Solver, top: int, next_top: int) -> NDArray[np.int16]:
+    """The state after a pipe, for each before it. A state is y times the phases, plus the phase."""
+    phases, scroll = solver.shape[0], int(RULES.scroll)
+    steps = np.diff(list(map(PHYSICS.drop, range(phases + 1)))).astype(int)
+    rows = np.rint(np.arange(FLOOR) / solver.height_bin).astype(int)
+    y, phase = np.divmod(np.arange(FLOOR * phases), phases)
+    alive, seen, busy = np.ones(len(y), bool), 0, busy_frames(solver.profile)
+    # From the bird to the far edge of its pipe, on the frames on which the game puts it.
+    first = RULES.width + RULES.pipe_width - RULES.bird_x
+    end = first - scroll * math.ceil((first - passed_at(solver.profile)) / scroll - 0.5)
+    for tick, distance in enumerate(range(end + RULES.spacing, end, -scroll)):
+        ahead = (distance, top), (distance + RULES.spacing, next_top)
+        # A gap is known only once its pipe has come into the window.
+        pairs = [
+            Obstacle.pair(number, right - RULES.pipe_width, right, lip, lip + RULES.gap, scroll)
+            for number, (right, lip) in enumerate(ahead)
+            if right < first
+        ]
+        if len(pairs) > seen:
+            route, seen = solver.solve(Course(tick, pairs)), len(pairs)
+        values = route.values[tick - route.course.tick]
+        flaps = (values[FLAP] > values[GLIDE])[phase, rows.take(y, mode="clip")] & (phase >= busy)
+        phase *= ~flaps
+        y += steps.take(phase)
+        phase = np.minimum(phase + 1, phases - 1)
+        alive &= (y >= 0) & (y + RULES.reach_down < FLOOR)
+        if -RULES.reach_back < distance - scroll < RULES.pipe_width + RULES.reach_front:
+            alive &= (y - top >= RULES.reach_up) & (y - top <= RULES.gap - RULES.reach_down)
+    return np.where(alive, y * phases + phase, DEAD).astype(np.int16)
+
+
+def fly(solver: Solver, pipes: int, seed: int, every_px: int = 1) -> tuple[int, int]:
+    """Pipes passed and deaths, with the gaps at every so many of the game's heights."""
+    assert solver.stride == 1
+    tops, dice = (
+        np.arange(HIGHEST_GAP_TOP, LOWEST_GAP_TOP + 1, every_px),
+        np.random.default_rng(seed),
+    )
+    legs = np.empty((len(tops), len(tops), FLOOR * solver.shape[0]), np.int16)
+    for gap, after in product(range(len(tops)), repeat=2):
+        legs[gap, after] = _leg(solver, int(tops[gap]), int(tops[after]))
+    gaps, states = dice.integers(len(tops), size=BIRDS), np.full(BIRDS, DEAD)
     passed = deaths = 0
     while passed + deaths < pipes:
-        in_view = RULES.bird_x + distance - RULES.pipe_width + RULES.spacing < RULES.width
-        offset = offsets.take(after - top + FLOOR) if in_view else UNSEEN
-        row = rows.take(y - top - RULES.gap // 2 + FLOOR, mode="clip")
-        policy = flaps[grid.state(Situation(distance, 0, 0, 0))[0]]
-        age *= ~policy.take((offset * policy.shape[1] + age) * policy.shape[2] + row)
-        y += steps.take(age)
-        age = np.minimum(age + 1, oldest)
-        distance -= int(RULES.scroll)
-        alive &= y + RULES.reach_down < FLOOR
-        if -RULES.reach_back < distance < RULES.pipe_width + RULES.reach_front:
-            alive &= (y - top >= RULES.reach_up) & (y - top <= RULES.gap - RULES.reach_down)
-        if distance <= grid.passed_distance + RULES.scroll / 2:
-            passed, deaths = passed + int(alive.sum()), deaths + int((~alive).sum())
-            # A new bird takes each dead one's place, level with the gap ahead.
-            y[~alive], alive[:] = after[~alive] + RULES.gap // 2, True
-            top, after, distance = after, gap_tops(), distance + RULES.spacing
+        # A new bird replaces each dead one, at the top of a flap and near the gap ahead.
+        ys = tops[gaps] + dice.integers(RULES.gap // 4, 3 * RULES.gap // 4, BIRDS)
+        fresh = ys * solver.shape[0] + PHYSICS.apex_frames
+        states = np.where(states == DEAD, fresh, states)
+        afters = dice.integers(len(tops), size=BIRDS)
+        gaps, states = afters, legs[gaps, afters, states]
+        died = int(np.count_nonzero(states == DEAD))
+        passed, deaths = passed + BIRDS - died, deaths + died
     return passed, deaths

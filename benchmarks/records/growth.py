@@ -15,9 +15,8 @@ from benchmarks.records.reflexes import measured_at
 from benchmarks.records.rows import Row
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.q.model import Model
-from bot.runs import Life, Run
-from bot.taping import taping
+from bot.play.recording import recording_to
+from bot.storage.runs import Life, Run
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
 
 LIVES_A_RUN = 100
@@ -38,8 +37,10 @@ def recordings(duration_s: float) -> Iterator[Row]:
     def replay_s(seconds: float) -> float:
         profile, bench = measured_at().profile, Workbench(Setup())
         with tempfile.TemporaryDirectory() as scratch:
-            with taping(path := Path(scratch) / "recording", bench.rig(), profile) as tape:
-                play_on(bench, profile, Model.solved(profile), seconds, watchers=tuple(tape))
+            with recording_to(
+                path := Path(scratch) / "recording", bench.rig(), profile
+            ) as recorders:
+                play_on(bench, profile, seconds, watchers=tuple(recorders))
             return _seconds(Path(scratch), "replay", path)
 
     short_s, long_s = replay_s(duration_s), replay_s(10 * duration_s)

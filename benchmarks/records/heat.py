@@ -22,7 +22,7 @@ from Xlib.display import Display
 from benchmarks.arena import ROOT, Arena, arena
 from benchmarks.truth import Life, Truth, lives_between
 from benchmarks.virtual import Measured
-from bot.children import running
+from bot.window.processes import running
 
 PLAIN = "plain"
 
@@ -94,10 +94,10 @@ def _cost(bot: subprocess.Popen[bytes], messages: Path) -> tuple[float, float]:
     spent: list[tuple[float, float]] = []
     while bot.poll() is None:
         with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak_mb = max(peak_mb, sum(member.memory_info().rss for member in family) / 1e6)
+            tree = [process, *process.children(recursive=True)]
+            peak_mb = max(peak_mb, sum(member.memory_info().rss for member in tree) / 1e6)
             if spent or "Playing" in messages.read_text():
-                used_s = sum(sum(member.cpu_times()[:2]) for member in family)
+                used_s = sum(sum(member.cpu_times()[:2]) for member in tree)
                 spent.append((time.perf_counter(), used_s))
         time.sleep(0.5)
     assert bot.returncode == 0, messages.read_text()

@@ -15,7 +15,7 @@ from benchmarks.records.heat import PLAIN, Heat, run_heat
 from benchmarks.records.rows import Row
 from benchmarks.virtual import Measured, measure_on
 from benchmarks.workbench import Setup, Workbench
-from bot.children import running
+from bot.window.processes import running
 from bundled_game.rules import HEIGHT, Rules
 
 SMALL, LARGE = (288, 512), ((1280, 720), (1920, 1080))

@@ -22,11 +22,11 @@ from benchmarks.records.reflexes import measured_at
 from benchmarks.records.rows import Row
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.evaluation import poisson_interval
-from bot.insight.coroner import Coroner
-from bot.outcome import Outcome
-from bot.q.model import Model
-from bot.tally import Tally
+from bot.display.death_log import DeathLog
+from bot.planning.solver import Solver
+from bot.play.outcome import Outcome
+from bot.play.scoreboard import Scoreboard
+from bot.training.evaluation import poisson_interval
 from bundled_game.rules import Rules
 from calibration.profile import Profile
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
@@ -93,19 +93,19 @@ def as_live(heat: Heat) -> Setup:
 
 def virtual_life(setup: Setup, pipes: int, keep: Path | None) -> Iterator[Row]:
     cv2.setNumThreads(1)
-    profile, tally = calibrate_on(Workbench(setup)), Tally()
-    model, passed, deaths, legs = Model.solved(profile), 0, 0, math.ceil(pipes / LEG_PIPES)
+    profile, scoreboard = calibrate_on(Workbench(setup)), Scoreboard()
+    passed, deaths, legs = 0, 0, math.ceil(pipes / LEG_PIPES)
     leg_s = (pipes / legs + 10) * FRAMES_A_PIPE / setup.fps
     with tempfile.TemporaryDirectory() as scratch:
         folder = ProfileFolder((keep or Path(scratch)) / "virtual")
-        coroner = Coroner(tally, folder, "q", profile, lambda: model.table.grid.physics)
-        with closing(coroner):
+        death_log = DeathLog(scoreboard, folder, "q", profile, lambda: profile.physics)
+        with closing(death_log):
             for leg in range(legs):
                 bench = Workbench(replace(setup, seed=setup.seed + 1 + leg))
-                outcome = Outcome(bench.now(), bench.now(), tally=tally)
-                run = play_on(bench, profile, model, leg_s, watchers=(coroner,), resumed=outcome)
+                outcome = Outcome(bench.now(), bench.now(), scoreboard=scoreboard)
+                run = play_on(bench, profile, leg_s, watchers=(death_log,), resumed=outcome)
                 passed, deaths = passed + sum(run.scores), deaths + run.deaths
-    causes = Counter(life.cause for life in tally.lives if life.cause).most_common()
+    causes = Counter(life.cause for life in scoreboard.lives if life.cause).most_common()
     timing = (
         f"delay {1000 * setup.delay_s:.1f} ms, jitter {1000 * setup.jitter_s:.1f} ms, "
         f"{setup.late:.1%} late, {setup.dropped:.2%} dropped"
@@ -117,19 +117,21 @@ def virtual_life(setup: Setup, pipes: int, keep: Path | None) -> Iterator[Row]:
 def virtual_speed(duration_s: float) -> Iterator[Row]:
     cv2.setNumThreads(1)
     profile, bench = measured_at().profile, Workbench(Setup())
-    model, started_s = Model.solved(profile), time.process_time()
-    play_on(bench, profile, model, duration_s)
+    started_s = time.process_time()
+    play_on(bench, profile, duration_s)
     speed = duration_s / (time.process_time() - started_s)
     yield Row("The virtual clock against real time", "20 times", f"{speed:.1f} times", speed >= 20)
 
 
-def exact_state(pipes: int) -> Iterator[Row]:
-    table, solving_s = exact.solved()
-    passed, deaths = exact.fly(table, pipes, seed=0)
+def exact_state(pipes: int, every_px: int) -> Iterator[Row]:
+    started_s = time.perf_counter()
+    solver = Solver(exact.exact_profile())
+    solving_s = time.perf_counter() - started_s
+    passed, deaths = exact.fly(solver, pipes, seed=0, every_px=every_px)
     yield Row(
         "Pipes a death, exact state (simulator)",
         "20 million, after 10 s",
-        f"{_rate(passed, deaths)}; solved in {solving_s:.2f} s",
+        f"{_rate(passed, deaths)}; ready in {solving_s:.2f} s",
         passed / max(deaths, 1) >= 20e6 and solving_s <= 10,
     )
 

@@ -7,12 +7,12 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from bot.agent import Picture
-from bot.eyes import PRESSES, Eyes
-from bot.positions import HIGHEST, LOWEST, Positions
+from bot.agents.pixels import PRESSES, PixelObserver
+from bot.agents.positions import HIGHEST, LOWEST, Positions
+from bot.interface import Picture
 from calibration.profile import Profile
+from vision.perception.stack import DEPTH, SIDE
 from vision.scene import Scene
-from vision.stack import DEPTH, SIDE
 
 STEP_REWARD, PIPE_REWARD, DEATH_REWARD = 0.1, 1.0, -1.0
 Info = dict[str, Any]
@@ -26,46 +26,46 @@ class Report(NamedTuple):
     scene: Scene
 
 
-class PositionObserver:
+class PositionEncoder:
     space = spaces.Box(np.array(LOWEST, np.float32), np.array(HIGHEST, np.float32))
 
     def __init__(self, profile: Profile, decisions_hz: float) -> None:
         self._positions = Positions(profile, decisions_hz)
         self.pressed = self._positions.pressed
 
-    def look(self, scene: Scene, _: Picture) -> Any:
-        reading = self._positions.look(scene)
+    def observe(self, scene: Scene, _: Picture) -> Any:
+        reading = self._positions.observe(scene)
         return reading and np.array(reading, np.float32)
 
 
-class PixelObserver:
+class PixelEncoder:
     space = spaces.Dict(
         frames=spaces.Box(0, 255, (SIDE, SIDE, DEPTH), np.uint8),
         presses=spaces.MultiBinary(PRESSES),
     )
 
     def __init__(self, profile: Profile, decisions_hz: float) -> None:
-        self._eyes = Eyes(decisions_hz, profile.physics.frame_s)
-        self.pressed = self._eyes.pressed
+        self._observer = PixelObserver(decisions_hz, profile.physics.frame_s)
+        self.pressed = self._observer.pressed
 
-    def look(self, scene: Scene, picture: Picture) -> Any:
-        seen = self._eyes.look(scene, picture)
+    def observe(self, scene: Scene, picture: Picture) -> Any:
+        seen = self._observer.observe(scene, picture)
         return seen and {"frames": seen[0], "presses": seen[1].presses.astype(np.int8)}
 
 
-Observer = PositionObserver | PixelObserver
-OBSERVERS: dict[str, type[Observer]] = {"positions": PositionObserver, "pixels": PixelObserver}
+Encoder = PositionEncoder | PixelEncoder
+ENCODERS: dict[str, type[Encoder]] = {"positions": PositionEncoder, "pixels": PixelEncoder}
 
 
 class FlappyEnv(gymnasium.Env[Any, Any]):
     """An episode is one life. Action 1 flaps."""
 
     def __init__(self, observation: str, decisions_hz: float) -> None:
-        if observation not in OBSERVERS:
+        if observation not in ENCODERS:
             raise ValueError(f"observation is {observation!r}; give 'positions' or 'pixels'")
         if not decisions_hz >= 1:
             raise ValueError(f"decisions_hz is {decisions_hz!r}; give 1 or more")
-        self._kind, self._decisions_hz = OBSERVERS[observation], decisions_hz
+        self._kind, self._decisions_hz = ENCODERS[observation], decisions_hz
         self.observation_space = copy.deepcopy(self._kind.space)
         self.action_space = spaces.Discrete(2)
         self._last: Report | None = None

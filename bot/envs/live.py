@@ -9,13 +9,13 @@ import queue
 import threading
 from contextlib import ExitStack, suppress
 
-from bot.agent import Decision, Picture
-from bot.attach import attached, opened
-from bot.envs.base import FlappyEnv, Observer, Report
-from bot.options import Where
-from bot.play import play
-from bot.q.model import corrected
-from bot.screens import keep_screens, recall_screens
+from bot.envs.base import Encoder, FlappyEnv, Report
+from bot.interface import Agent, Decision, Picture
+from bot.play.outcome import Limits
+from bot.play.playing import play
+from bot.storage.game_model import corrected
+from bot.storage.screens import keep_screens, recall_screens
+from bot.window.attach import Where, attached, opened
 from calibration.store import ProfileFolder
 from vision.errors import UserError
 from vision.scene import Scene
@@ -24,16 +24,16 @@ from vision.scene import Scene
 PATIENCE = 0.4
 
 
-class _Relay:
+class _Relay(Agent):
     """The agent that the play loop sees. It passes reports out, and takes actions in."""
 
-    def __init__(self, observer: Observer, patience_s: float) -> None:
+    def __init__(self, observer: Encoder, patience_s: float) -> None:
         self.reports: queue.SimpleQueue[Report | Exception] = queue.SimpleQueue()
         self.actions: queue.SimpleQueue[bool] = queue.SimpleQueue()
         self._observer, self._patience_s = observer, patience_s
 
     def decide(self, scene: Scene, picture: Picture) -> Decision:
-        flap, seen = self._action(0), self._observer.look(scene, picture)
+        flap, seen = self._action(0), self._observer.observe(scene, picture)
         if seen is not None:
             self.reports.put(Report(seen, scene))
             flap |= self._action(self._patience_s)
@@ -105,7 +105,7 @@ class LiveEnv(FlappyEnv):
 
     def _play(self, relay: _Relay) -> None:
         try:
-            failure = play(self._rig, self._profile, relay, episodes=1, skilled=False).failure
+            failure = play(self._rig, self._profile, relay, Limits(lives=1), skilled=False).failure
             relay.reports.put(failure or UserError("Play was stopped. Make a new environment."))
         except Exception as error:
             relay.reports.put(error)

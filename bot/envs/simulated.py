@@ -1,8 +1,9 @@
 """The simulator as a Gymnasium environment."""
 
 from bot.envs.base import FlappyEnv, Report
-from bot.q.model import corrected
-from bot.simulator import Simulator
+from bot.simulation.episode import Episode
+from bot.simulation.simulator import Simulator
+from bot.storage.game_model import corrected
 from calibration.store import ProfileFolder
 
 
@@ -21,20 +22,11 @@ class SimulatorEnv(FlappyEnv):
         self._profile, self._varied = corrected(folder, folder.load()), varied
 
     def _begin(self) -> Report:
-        self._game = Simulator(self._profile, int(self.np_random.integers(2**62)), self._varied)
-        self._observer = self._kind(self._profile, self._decisions_hz)
-        return self._fly_to_report()
+        game = Simulator(self._profile, int(self.np_random.integers(2**62)), self._varied)
+        encoder = self._kind(self._profile, self._decisions_hz)
+        self._episode = Episode(game, encoder.observe, encoder.pressed)
+        return Report(self._episode.observation, game.scene)
 
     def _act(self, flap: bool) -> Report:
-        if flap and self._game.press():
-            self._observer.pressed(self._game.scene)
-        self._game.advance()
-        return self._fly_to_report()
-
-    def _fly_to_report(self) -> Report:
-        game = self._game
-        while (seen := self._observer.look(game.scene, game.picture)) is None:
-            if game.scene.ending:
-                break
-            game.advance()
-        return Report(seen, game.scene)
+        self._episode.act(flap)
+        return Report(self._episode.observation, self._episode.game.scene)

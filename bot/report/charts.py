@@ -1,5 +1,6 @@
 """The report's plots. Each is None where there is nothing to draw."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,10 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from bot.q.table import FLAP, GLIDE, UNSEEN, Table
+from bot.interface import FLAP, GLIDE
+from bot.planning.obstacles import Course, Obstacle
+from bot.planning.solver import Solver
 from bot.report.history import Totals
-from bot.runs import Run
-from calibration.profile import Physics
+from bot.storage.runs import Run
+from calibration.model.physics import Physics
 
 # Small, so that its lettering can be read on a phone.
 SIZE = 4.6, 3.2
@@ -87,10 +90,10 @@ def practice(runs: Sequence[Run], what: str) -> Figure | None:
     colours: dict[str, str] = {}
     for run in runs:
         points = [
-            (mark.updates, mark.grade.pipes / max(mark.grade.deaths, 1))
+            (point.updates, point.grade.pipes / max(point.grade.deaths, 1))
             if what == "pipes"
-            else (mark.updates, getattr(mark, what))
-            for mark in run.curve
+            else (point.updates, getattr(point, what))
+            for point in run.curve
         ]
         if any(value for _, value in points):
             label = run.agent * (run.agent not in colours)
@@ -117,26 +120,27 @@ def reactions(agents: Mapping[str, Totals]) -> Figure | None:
     return figure
 
 
-def policy(table: Table, frames_since_flap: int) -> Figure:
-    """While the gap after is out of sight."""
-    grid, physics = table.grid, table.grid.physics
+def policy(solver: Solver, phase: int) -> Figure:
+    """The plan for a gap at the usual height, while the one after is out of sight."""
+    physics = solver.profile.physics
     figure, axes = _chart("From the pipe's far edge (px)", "Above the gap's middle (px)")
-    values = table.q[1:, UNSEEN, min(frames_since_flap // grid.stride, table.q.shape[2] - 1)]
-    nearest = grid.passed_distance + grid.stride * physics.scroll_per_frame / 2
-    furthest = nearest + len(values) * grid.stride * physics.scroll_per_frame
-    reach, half, width = grid.heights[-1], physics.gap_px / 2, physics.pipe_width_px
+    scroll, middle, half = physics.scroll_per_frame, physics.gap_middle_px, physics.gap_px / 2
+    far, width = physics.spacing_px, physics.pipe_width_px
+    pair = Obstacle.pair(0, far - width, far, middle - half, middle + half, scroll)
+    values = solver.solve(Course(0, [pair])).values[:, :, math.ceil(phase / solver.stride)]
+    across = -far, len(values) * solver.stride * scroll - far
+    lowest, highest = middle - solver.ys[[-1, 0]]
     axes.imshow(
-        (values[..., FLAP] > values[..., GLIDE]).T,
+        (values[:, FLAP] > values[:, GLIDE]).T,
         cmap=ListedColormap([GLIDE_COLOUR, FLAP_COLOUR]),
         vmin=0,
         vmax=1,
         aspect="auto",
-        extent=(-nearest, -furthest, -reach, reach),
+        extent=(*across, lowest, highest),
     )
-    for lip, length in ((half, reach), (-half, -reach)):
+    for lip, length in ((half, highest), (-half, lowest)):
         axes.add_patch(Rectangle((-width, lip), width, length, color=PIPE_COLOUR))
-    shown = min(reach, 2 * physics.gap_px)
-    axes.set(xlim=(-furthest, -nearest), ylim=(-shown, shown))
+    axes.set(xlim=across, ylim=(lowest, highest))
     keys = Patch(color=FLAP_COLOUR, label="flap"), Patch(color=GLIDE_COLOUR, label="glide")
     axes.legend(handles=keys, loc="upper left")
     return figure

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from bot.runs import Run
+from bot.storage.runs import Run
 
 COLUMNS = "agent", "training", "ended", "seconds", "score", "died", "cause", "reason"
 # A spreadsheet takes a cell that begins so for a formula.

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from torch import Tensor, nn
 
-from bot.dqn.agent import DqnAgent
-from bot.exam import fly
+from bot.agents.dqn.agent import DqnAgent
 from bot.report.charts import FLAP_COLOUR, GLIDE_COLOUR, SIZE
-from bot.simulator import Simulator
+from bot.simulation.episode import fly
+from bot.simulation.simulator import Simulator
 from calibration.profile import Profile
 from vision.picture import Image
 
@@ -30,8 +30,8 @@ def sample_scenes(agent: DqnAgent, profile: Profile) -> list[Figure]:
     seen = []
     flight = fly(Simulator(profile, seed=0), agent)
     for _, decision, _ in islice(flight, round(FLOWN_S / profile.physics.frame_s)):
-        if decision.glance and decision.values:
-            seen.append((decision.flap, decision.glance.frame, decision.values, activations[:]))
+        if decision.state and decision.values:
+            seen.append((decision.flap, decision.state.frame, decision.values, activations[:]))
         activations.clear()
     flaps = [index for index, (flap, *_) in enumerate(seen) if flap]
     picks = {len(seen) // 3, len(seen) * 2 // 3, flaps[-1] if flaps else len(seen) - 1}

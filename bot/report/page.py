@@ -11,24 +11,25 @@ from typing import NamedTuple
 import cv2
 import jinja2
 import matplotlib
-import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
 from bot import terminal
-from bot.evaluation import Row, flown
-from bot.insight.clips import FPS, stored_clips
-from bot.plan import RECIPES, Plan
-from bot.q.model import model_for
+from bot.agents.factory import AgentFactory
+from bot.agents.recipes import RECIPES, AgentChoice
+from bot.agents.settings import DqnSettings
+from bot.display.clips import FPS, stored_clips
+from bot.display.results import measurements
+from bot.planning.solver import Solver
 from bot.report import charts, history
-from bot.roster import Entrant
-from bot.runs import Run, runs_of
-from bot.settings import DqnSettings
+from bot.storage.game_model import corrected
+from bot.storage.runs import Run, runs_of
+from bot.training.evaluation import Row, flown
 from calibration.store import PICTURE_NAME, ProfileFolder
 from vision.errors import UserError
+from vision.files import replacing
 from vision.picture import Rect
-from vision.stored import replacing
-lazy from bot.dqn.agent import DqnAgent
+lazy from bot.agents.dqn.agent import DqnAgent
 lazy from bot.report.network import sample_scenes
 
 CLIPS_SHOWN, CLIP_HEIGHT, CLIP_QUALITY, LONGEST_CLIP_S = 6, 400, 60, 10
@@ -77,15 +78,14 @@ def _write(path: Path, content: bytes) -> None:
 
 def _page(folder: ProfileFolder, runs: list[Run]) -> str:
     profile, totals = folder.load(), history.totals_of(runs)
-    model = model_for(folder, profile, train=False)
-    physics = model.memory.physics
-    stored = [Entrant(Plan(name), folder, profile) for name in RECIPES]
-    stored = [entrant for entrant in stored if not entrant.is_untrained]
-    networks = [entrant for entrant in stored if isinstance(entrant.plan.recipe, DqnSettings)]
+    solver = Solver(corrected(folder, profile))
+    physics = solver.profile.physics
+    stored = [AgentFactory(AgentChoice(name), folder, profile) for name in RECIPES]
+    stored = [factory for factory in stored if not factory.is_untrained]
+    networks = [factory for factory in stored if isinstance(factory.choice.recipe, DqnSettings)]
     lacks_torch = bool(networks) and not find_spec("torch")
     if lacks_torch:
-        stored, networks = [entrant for entrant in stored if entrant not in networks], []
-    apex = int(np.argmin(physics.flight_px)) + 1
+        stored, networks = [factory for factory in stored if factory not in networks], []
     cap = max(1, round(FRAMES * physics.scroll_per_frame / physics.spacing_px))
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("bot.report", "."),
@@ -97,7 +97,7 @@ def _page(folder: ProfileFolder, runs: list[Run]) -> str:
         title=profile.window.title,
         made=datetime.now(),
         totals=totals,
-        measurements=terminal.measurements(profile),
+        measurements=measurements(profile),
         calibration=[
             *_calibration_picture(folder, profile.layout.field_px),
             *_drawn(
@@ -117,10 +117,10 @@ def _page(folder: ProfileFolder, runs: list[Run]) -> str:
             ("Exploration", charts.practice(runs, "epsilon")),
         ),
         policy=_drawn(
-            ("At the top of a flap", charts.policy(model.table, apex)),
-            ("In a full fall", charts.policy(model.table, physics.flight_frames)),
+            ("At the top of a flap", charts.policy(solver, physics.apex_frames)),
+            ("In a full fall", charts.policy(solver, physics.flight_frames)),
         ),
-        networks={entrant.plan.name: _scenes(entrant) for entrant in networks},
+        networks={factory.choice.name: _scenes(factory) for factory in networks},
         lacks_torch=lacks_torch,
         simulated=list(_compared(stored, cap)),
         cap=cap,
@@ -128,16 +128,16 @@ def _page(folder: ProfileFolder, runs: list[Run]) -> str:
     )
 
 
-def _compared(entrants: list[Entrant], cap: int) -> Iterator[Row]:
-    for entrant in entrants:
-        with terminal.progress(entrant.plan.name) as advance_to:
-            yield flown(entrant, SEEDS, cap, advance_to)
+def _compared(factories: list[AgentFactory], cap: int) -> Iterator[Row]:
+    for factory in factories:
+        with terminal.progress(factory.choice.name) as advance_to:
+            yield flown(factory, SEEDS, cap, advance_to)
 
 
-def _scenes(entrant: Entrant) -> list[Picture]:
-    agent = entrant.agent()
+def _scenes(factory: AgentFactory) -> list[Picture]:
+    agent = factory.agent()
     assert isinstance(agent, DqnAgent)
-    figures = sample_scenes(agent, entrant.corrected())
+    figures = sample_scenes(agent, factory.corrected())
     return _drawn(*((f"Scene {number}", figure) for number, figure in enumerate(figures, 1)))
 
 

@@ -1,0 +1,1 @@
+"""The agents, their settings, and what they observe."""

@@ -1,0 +1,5 @@
+"""The command line, which only parses and calls."""
+
+from bot.cli.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,1 @@
+"""Values gliding and flapping among the obstacles in view, on the game's model."""

@@ -1,0 +1,1 @@
+"""The play loop, and the one record of its lives and scores."""

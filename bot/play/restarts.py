@@ -1,0 +1,74 @@
+"""Gets the bird flying again after each death, and says when that has stopped working."""
+
+import math
+
+from calibration.control.inputs import Step
+from calibration.control.restart import RESTART_LIMIT_S, Restarter
+from calibration.control.rig import Rig
+from calibration.profile import Profile
+from vision.capture.camera import Frame
+from vision.errors import UserError
+from vision.perception.bird import STILL_S
+from vision.perception.menus import CLICK_POINTS
+from vision.scene import Phase, Scene
+
+SCORELESS_LIMIT = 20
+# A new profile is given up after this many lives, unless one of them passes that many pipes.
+TRIAL_LIVES, PROVING_PIPES = 5, 3
+# A picture frozen for this long may be a death that shows no sign.
+FROZEN_LIMIT_S = 1.5
+
+
+class GameChanged(UserError):
+    """The game no longer behaves as its profile says."""
+
+    def __init__(self, sign: str) -> None:
+        super().__init__(f"{sign}. If the game has changed, run `flappybot calibrate` again.")
+        self.sign = sign
+
+
+class FalseStart(GameChanged):
+    """The game has never behaved as its profile says."""
+
+
+class AutoRestart:
+    """Presses the restart steps whenever no life is in progress."""
+
+    def __init__(self, rig: Rig, profile: Profile, unproven: bool, skilled: bool) -> None:
+        controls = profile.controls
+        self._restarter = Restarter(rig, controls.flap, controls.restart)
+        self._restarter.field = profile.layout.field_px
+        rig.click_point = profile.layout.field_px.point(*CLICK_POINTS[0])
+        rig.guard.measured(profile.layout.field_px)
+        self._picture_s = rig.now()
+        # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
+        self._ready_s = rig.now() + STILL_S
+        self._scoreless = 0
+        self._trial_lives = TRIAL_LIVES if unproven and skilled else math.inf
+        self._scoreless_limit = SCORELESS_LIMIT if skilled else math.inf
+
+    def advance(self, frame: Frame, scene: Scene) -> Step | None:
+        restarter = self._restarter
+        if scene.fresh or frame.hidden:
+            self._picture_s = frame.time_s
+        if scene.ending:
+            self._scoreless = 0 if scene.score else self._scoreless + scene.ending.died
+            proven = scene.score >= PROVING_PIPES
+            self._trial_lives = math.inf if proven else self._trial_lives - scene.ending.died
+            # No press follows an ending at once, since it may be the last life asked for.
+            return None
+        if scene.phase is Phase.PLAYING:
+            restarter.arrived()
+            if restarter.in_play is None and scene.score:
+                restarter.in_play = frame.image
+            return None
+        if scene.phase is Phase.SIGHT_LOST and frame.time_s - self._picture_s < FROZEN_LIMIT_S:
+            restarter.abandon()
+            return None
+        if restarter.elapsed_s > RESTART_LIMIT_S:
+            raise GameChanged(f"No new life began in {RESTART_LIMIT_S:.0f} s of trying")
+        if self._scoreless >= self._scoreless_limit:
+            raise GameChanged(f"{SCORELESS_LIMIT} lives in a row passed no pipe")
+        if self._trial_lives <= 0:
+            raise FalseStart(f"None of {TRIAL_LIVES} lives passed {PROVING_PIPES} pipes")
+        return restarter.advance(frame, scene) if frame.time_s > self._ready_s else None

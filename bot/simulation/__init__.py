@@ -1,0 +1,1 @@
+"""The game as its model has it, for practice and exams."""

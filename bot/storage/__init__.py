@@ -1,0 +1,1 @@
+"""The files that play leaves in a profile's folder."""

@@ -1,0 +1,1 @@
+"""Practice, live learning and evaluation."""

@@ -1,0 +1,1 @@
+"""Choosing or launching a game, its real buttons, and cleaning up afterwards."""

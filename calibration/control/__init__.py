@@ -1,0 +1,1 @@
+"""Sends input to a game and to nothing else, and finds the way back into play."""

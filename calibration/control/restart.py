@@ -1,0 +1,232 @@
+"""Finds, and then repeats, the steps that lead from any screen back to play."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from calibration.control.attempt import GLANCE, Attempt
+from calibration.control.inputs import Control, Spot, Step
+from calibration.control.rig import HOLD_S, Rig
+from vision.capture.camera import Frame
+from vision.perception import menus
+from vision.perception.motion import BOB
+from vision.picture import Image, Rect, runs
+from vision.scene import Scene
+
+# Time for a step to show its effect, yet too little for a bird that it set falling to land.
+STEP_S = 0.3
+RESTART_KEYS = (Control.ENTER, Control.R, Control.SPACE)
+# Longer than any countdown.
+PATIENCE_S = 4.2
+# Something that keeps moving for this long is not a bird about to be recognised.
+LONGEST_STIR_S = 1.5
+# A screen that has ignored a step for this long is not merely locked.
+LOCK_S = 3.0
+# A countdown changes the picture at least this often.
+COUNT_S = 1.2
+RELOAD_AFTER_S = 12.0
+RESTART_LIMIT_S = 30.0
+MOST_STEPS = 12
+
+
+class Restarter:
+    """Presses the known steps, and searches for others when they fail, the safest first.
+
+    Call `advance` on every frame with no life in progress, and `arrived` once there is one.
+    """
+
+    def __init__(self, rig: Rig, flap: Control, steps: Sequence[Step] = ()) -> None:
+        self._rig, self.flap = rig, flap
+        # Empty until some way has worked.
+        self.steps = tuple(steps)
+        rig.guard.allow(steps)
+        self.keys: Sequence[Control] = RESTART_KEYS
+        # Until it is known, each screen is searched for the part that is drawn on.
+        self.field: Rect | None = None
+        # A picture of play, against which a button must have appeared.
+        self.in_play: Image | None = None
+        # The last step that changed the screen on the way to the latest life.
+        self.opener: Step | None = None
+        self._attempt: Attempt | None = None
+        self._drawn = rig.camera.bounds
+        self._fatal: list[Spot] = []
+        self._moving_columns = np.zeros(GLANCE[0], bool)
+        self._script: Iterator[Step] = iter(())
+        self._heights: deque[tuple[float, float]] = deque()
+        self._due_s = self._scripted_s = self._bird_height = 0.0
+
+    @property
+    def elapsed_s(self) -> float:
+        return self._rig.now() - self._attempt.started_s if self._attempt else 0.0
+
+    def advance(self, frame: Frame, scene: Scene | None) -> Step | None:
+        """Returns what it pressed."""
+        rig, image = self._rig, self._rig.camera.latest
+        if frame.closed and self._attempt:
+            # A button that has closed the game is never clicked again.
+            recent = [tried.step for tried in self._attempt.tried[-2:]]
+            self._fatal += [step for step in recent if isinstance(step, Spot)]
+        if frame.hidden or frame.closed or image is None:
+            self._attempt = None
+            return None
+        if self._attempt is None:
+            self._attempt = Attempt(rig)
+            self._script = self._plan(self._attempt)
+            self._due_s = self._scripted_s = rig.now()
+        stirring = self._is_stirring(scene) and rig.now() - self._scripted_s < LONGEST_STIR_S
+        # A bird that is in the air already is not to be driven into the ceiling.
+        high = stirring and self._heights[-1][1] < self._field().point(0, 0.3)[1]
+        if rig.holding or high or not rig.guard.shows_the_game:
+            return None
+        if rig.now() < self._due_s:
+            return self._catch() if stirring else None
+        self._due_s = rig.now() + STEP_S
+        self._drawn = self.field or menus.drawn_area(image)
+        self._moving_columns |= self._attempt.observe(image)
+        # The other steps may end a life, or pause it.
+        step = self.flap if stirring else next(self._script)
+        self._scripted_s = self._scripted_s if stirring else rig.now()
+        # Aiming takes some frames, which a bird in the air cannot spare.
+        if step is Control.CLICK and not stirring:
+            self.aim_click()
+        self._attempt.note(step)
+        if not rig.press(step, HOLD_S):
+            return None
+        # Until play has been seen, a wholly new screen may well be the game itself.
+        if isinstance(step, Spot) and self.in_play is not None:
+            rig.guard.beware_of_click()
+        return step
+
+    def aim_click(self) -> None:
+        """Put the rig's clicks on the game, and clear of its buttons."""
+        field, bounds = self._field(), self._rig.camera.bounds
+        if not self.field and field == bounds:
+            # It may be part of a busy page. Go by what has moved, or else keep near the middle.
+            cell, half = bounds.width / GLANCE[0], min(bounds.width / 2, 0.22 * bounds.height)
+            moving = [(cell * a, cell * b) for a, b in runs(self._moving_columns, bridge=3)]
+            middle = bounds.width / 2 - half, bounds.width / 2 + half
+            left, right = max([middle, *moving], key=lambda span: span[1] - span[0])
+            field = bounds._replace(left=round(left), width=round(right - left))
+        self._rig.click_point = menus.calm_point(self._picture(), field)
+
+    def _catch(self) -> Step | None:
+        """An extra flap between steps, for a bird that one flap a step does not keep up."""
+        (_, first), *_, (_, before), (_, y) = self._heights
+        sinking = y > before and y > first and y > self._field().point(0, 0.5)[1]
+        midway = 0.35 * STEP_S < self._due_s - self._rig.now() < 0.5 * STEP_S
+        return self.flap if sinking and midway and self._rig.press(self.flap, HOLD_S) else None
+
+    def arrived(self) -> bool:
+        """Keep what worked, and say whether the steps known before were enough."""
+        attempt, self._attempt = self._attempt, None
+        if attempt is None:
+            return True
+        known = [step for step in self.steps if step != self.flap]
+        useful: list[Step] = []
+        attempt.observe(self._picture())
+        self.opener = next((tried.step for tried in attempt.tried[::-1] if tried.worked), None)
+        if attempt.searched:
+            others = [tried for tried in attempt.tried if tried.step != self.flap]
+            useful = [tried.step for tried in others if tried.worked]
+            # A step may show nothing, as when it only gives the game the focus.
+            if not useful and attempt.idle_before_s > LOCK_S:
+                useful = [tried.step for tried in others[-1:]]
+        # A life that was in progress all along proves no way back.
+        if useful or attempt.idle_before_s:
+            # In the order in which they led back this time, which is the quickest.
+            ordered = [*(step for step in known if step not in useful), *dict.fromkeys(useful)]
+            self.steps = (*ordered[-MOST_STEPS:], self.flap)
+        return set(useful) <= set(known)
+
+    def abandon(self) -> None:
+        self._attempt = None
+
+    def _plan(self, attempt: Attempt) -> Iterator[Step]:
+        yield self.flap
+        while attempt.idle_s < (LOCK_S if self.steps else 2 * STEP_S):
+            yield from self._known_round(attempt)
+            if self.elapsed_s > 3 * PATIENCE_S:
+                break
+        attempt.searched = True
+        clicked: list[Spot] = []
+        while True:
+            known = [step for step in self.steps if step not in self.keys]
+            yield from self._each(attempt, [s for s in (*known, *self.keys) if s != self.flap])
+            if attempt.idle_s < LOCK_S and self.elapsed_s < 2 * PATIENCE_S:
+                continue
+            if Control.CLICK not in (self.flap, *self.keys):
+                yield from self._each(attempt, [Control.CLICK])
+            if spot := self._likeliest_button(clicked):
+                clicked.append(spot)
+                yield from self._each(attempt, [spot])
+            elif self.elapsed_s > RELOAD_AFTER_S:
+                yield from self._each(attempt, [Control.F5])
+                clicked.clear()
+
+    def _each(self, attempt: Attempt, steps: Sequence[Step]) -> Iterator[Step]:
+        for step in steps:
+            if not self._is_showing(step):
+                continue
+            yield step
+            if step != self.flap:
+                yield from self._sit_out(attempt, step if attempt.tried[-1].worked else None)
+        if not any(map(self._is_showing, steps)):
+            yield self.flap
+
+    def _known_round(self, attempt: Attempt) -> Iterator[Step]:
+        opener = None
+        for step in self.steps:
+            if step != self.flap and self._is_showing(step):
+                yield step
+                opener = step if attempt.tried[-1].worked else opener
+                yield self.flap
+        yield from self._sit_out(attempt, opener)
+
+    def _sit_out(self, attempt: Attempt, opener: Step | None) -> Iterator[Step]:
+        """Only flaps, for as long as a countdown that this step began and would start over."""
+        until_s = self._rig.now() + PATIENCE_S * (opener is not None)
+        yield self.flap
+        while self._rig.now() < until_s and attempt.frozen_s < COUNT_S:
+            if any(self._is_offered(step) for step in self.steps if step != opener):
+                return
+            yield self.flap
+
+    def _picture(self) -> Image:
+        self._rig.camera.complete()
+        image = self._rig.camera.latest
+        assert image is not None
+        return image
+
+    def _field(self) -> Rect:
+        return self._rig.guard.confined(self.field or self._drawn)
+
+    def _is_stirring(self, scene: Scene | None) -> bool:
+        heights, now_s, bird = self._heights, self._rig.now(), scene and scene.bird
+        if scene and bird and scene.fresh:
+            heights.append((now_s, bird.y))
+            self._bird_height = bird.height
+        while heights and heights[0][0] < now_s - 1.5 * STEP_S:
+            heights.popleft()
+        ys = [y for _, y in heights]
+        least = max(0.8 * self._bird_height, BOB * self._field().height)
+        return len(ys) > 2 and max(ys) - min(ys) > least
+
+    def _is_showing(self, step: Step) -> bool:
+        if not isinstance(step, Spot) or not step.looks:
+            return True
+        return menus.looks_alike(step.looks, menus.thumbnail(self._picture(), step.point))
+
+    def _is_offered(self, step: Step) -> bool:
+        return isinstance(step, Spot) and bool(step.looks) and self._is_showing(step)
+
+    def _likeliest_button(self, clicked: list[Spot]) -> Spot | None:
+        image = self._picture()
+        for box in menus.find_buttons(image, self._field(), self.in_play):
+            if not any(
+                box.contains(spot.point) and self._is_showing(spot)
+                for spot in clicked + self._fatal
+            ):
+                point = box.point(0.5, 0.5)
+                return Spot.at(point, menus.thumbnail(image, point))
+        return None

@@ -1,0 +1,126 @@
+"""The eyes, hands and clock through which a game is played, real or virtual."""
+
+import math
+import threading
+from collections.abc import Callable
+from typing import Protocol
+
+from calibration.control.guard import Guard
+from calibration.control.inputs import Control, Spot, Step, UserInput, control_of
+from vision.capture.camera import Camera, Clock, Frame, Screen
+from vision.perception.menus import CLICK_POINTS
+from vision.picture import Point, Rect
+
+# How long to wait for a new picture before reporting that none came.
+IDLE_S = 0.05
+# A game that polls would miss a press made and released within one stalled frame. So a press is
+# held until a new picture has come, for up to this much longer.
+STALL_S = 0.06
+# Long enough for any game that polls its input.
+HOLD_S = 0.07
+
+
+class Buttons(Protocol):
+    def down(self, control: Control, point: Point) -> bool:
+        """Press, unless the game's window would not receive it or the user has just used it.
+
+        Says which. Only a click uses `point`.
+        """
+
+    def up(self, control: Control, swallow: bool = False) -> None:
+        """With `swallow`, the release is kept from whatever the window now shows."""
+
+    def user_inputs(self) -> list[UserInput]:
+        """Since this was last called."""
+
+
+class Stopped(Exception):
+    """The user asked for the end."""
+
+
+class Rig:
+    """Times the release of each press between frames, so that holding never blocks.
+
+    Use it as a context manager, which releases whatever is held on the way out.
+    """
+
+    def __init__(
+        self,
+        screen: Screen,
+        clock: Clock,
+        buttons: Buttons,
+        stop: threading.Event,
+        on_frame: Callable[[Frame], None] = lambda frame: None,
+        *,
+        launched: bool = False,
+        whole_window: bool = True,
+    ) -> None:
+        self.guard = Guard(screen, clock, buttons.user_inputs, launched, whole_window)
+        self.camera = camera = Camera(screen, clock, self.guard)
+        self._buttons, self._stop, self._on_frame = buttons, stop, on_frame
+        # Where a click that is aimed at nothing in particular goes.
+        self.click_point = camera.bounds.point(*CLICK_POINTS[0])
+        self._held: Control | None = None
+        self._due_s = self._release_s = math.inf
+
+    def __enter__(self) -> Rig:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def now(self) -> float:
+        return self.camera.clock.now()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def stopped(self) -> bool:
+        return self._stop.is_set()
+
+    @property
+    def holding(self) -> bool:
+        return self._held is not None
+
+    def press(self, step: Step, hold_s: float) -> bool:
+        """Whether it was sent. This is the only way to the buttons, and the guard has to agree.
+
+        While the keyboard may not be the game's, a key is replaced by a click that makes it so.
+        """
+        guard = self.guard
+        if self._held or self._stop.is_set():
+            return False
+        sent = step
+        if guard.shows_the_game and step is Control.CLICK:
+            inside = guard.field.contains(self.click_point)
+            sent = Spot.at(self.click_point if inside else guard.plain_point())
+        elif guard.shows_the_game and not (isinstance(step, Spot) or guard.keyboard_is_the_games):
+            sent, hold_s = Spot.at(guard.plain_point()), HOLD_S
+        control, point = control_of(sent), sent.point if isinstance(sent, Spot) else (0, 0)
+        if not (guard.permits(sent) and self._buttons.down(control, point)):
+            return False
+        guard.sent(sent)
+        self._held, self._due_s = control, self.now() + hold_s
+        self._release_s = self._due_s + STALL_S
+        return control is control_of(step)
+
+    def release(self) -> None:
+        if self._held:
+            self._buttons.up(self._held, swallow=self.guard.found and not self.guard.shows_the_game)
+        self._held, self._due_s, self._release_s = None, math.inf, math.inf
+
+    def next_frame(self, strip: Rect | None = None) -> Frame:
+        """With a `strip`, the frame may have to be completed by the camera."""
+        idle_s = self.now() + IDLE_S
+        while not self._stop.is_set():
+            frame = self.camera.next(min(idle_s, self._release_s), strip)
+            if frame.is_new:
+                self._release_s = self._due_s
+            if self.now() >= self._release_s:
+                self.release()
+            if self.guard.probe:
+                self.press(self.guard.probe, HOLD_S)
+            if frame.is_new or frame.time_s >= idle_s:
+                self._on_frame(frame)
+                return frame
+        raise Stopped

@@ -1,0 +1,1 @@
+"""Fits the game's model to flights, at calibration and in play."""

@@ -1,0 +1,294 @@
+"""Pairs presses with flaps, which gives the delay, the flight curve and any cooldown."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from calibration.estimation.fitting import LONGEST_HOLE, Estimate, Floats, Press, Trace, estimate
+from calibration.estimation.momentum import Additive, fit_additive
+from vision.picture import runs
+from vision.scene import Scene
+
+LONGEST_DELAY_S = 0.35
+# Speeds are compared over this long, so that pixel noise does not pass for a flap.
+KINK_S = 0.06
+# An eased climb shows only over this long.
+CLIMB_S = 0.4
+LONGEST_COOLDOWN_S, LONGEST_LULL_S = 0.5, 0.07
+# Pixels a frame by which rounded sightings of a steady fall wander from it.
+WANDER = 0.04
+
+# A press's index, the tick before its flap showed, and the ticks from one to the other.
+Pair = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class FlapFit:
+    delay_s: Estimate
+    late_share: float
+    # Presses that were answered by a flap, and presses that could be checked.
+    answered: int
+    checked: int
+    # The bird's step in y on frame 1, 2, ... of a flap.
+    steps: list[Estimate]
+    carry: tuple[float, ...]
+    # Flaps are ignored for this many frames after one; 0 if none was seen to be.
+    cooldown: int
+    # Given if a flap adds to the bird's speed, in which case `steps` are only an average.
+    additive: Additive | None
+    # The change in y, frame by frame, in each flap that was seen.
+    arcs: list[list[float]]
+
+    def errors(self, frame_s: float) -> dict[str, float]:
+        """Under the names of the figures in the physics."""
+        late = (self.late_share * self.answered + 1) / (self.answered + 2)
+        return {
+            "delay_s": self.delay_s.error,
+            "late_share": math.sqrt(late * (1 - late) / self.answered),
+            "flight_px": float(np.linalg.norm([step.error for step in self.steps])),
+            "carry_px": self.steps[0].error,
+            "boost_px": self.additive.boost_error if self.additive else 0,
+            # It is known in whole frames.
+            "cooldown_s": frame_s / 2,
+        }
+
+    @property
+    def flight(self) -> tuple[float, ...]:
+        """The curve, cut short where the fall turns steady."""
+        steps = np.array([step.value for step in self.steps])
+        # A single sighting may carry on a fall, but is no evidence of a climb.
+        lone = np.array([step.samples < 2 for step in self.steps]) & (steps < 0)
+        steps = steps[: max(3, int(lone.argmax()))] if lone.any() else steps
+        tolerance = 0.03 * -steps.cumsum().min()
+        for cut in range(max(2, int(steps.cumsum().argmin()) + 1), len(steps) - 2):
+            fall = steps[cut:]
+            allowed = tolerance + WANDER * np.arange(len(fall))
+            if (np.abs(np.cumsum(fall - fall.mean())) <= allowed).all():
+                steps = np.append(steps[:cut], fall.mean())
+                break
+        return tuple(steps.cumsum().round(2).tolist())
+
+
+def find_kinks(
+    heights: Floats, frame_s: float, bird_height: float
+) -> tuple[Floats, NDArray[np.intp]]:
+    """How sharply the path turns upward at each tick (NaN if unseen), and where flaps begin."""
+    span, climb = max(1, round(KINK_S / frame_s)), round(CLIMB_S / frame_s)
+    y = np.pad(heights, span, constant_values=np.nan)
+    here, after = y[span:-span], y[span + 1 : len(y) - span + 1]
+    rise = here - y[2 * span :]
+    corner = 2 * here - y[span - 1 : -span - 1] - after
+    kinks = (here - y[: -2 * span]) + rise + corner
+    nearby = sliding_window_view(np.pad(kinks, span, constant_values=np.nan), 2 * span + 1)
+    peaks = (kinks > nearby[:, span - 1]) & (kinks >= np.fmax.reduce(nearby, axis=1))
+    sharp = (rise > 0.2 * bird_height) & (kinks > 0.3 * bird_height + 0.3 * rise)
+    # The steepest part of an eased climb is a turn too, but a smooth one.
+    sharp &= corner > 0.5 * rise / span
+    ahead = sliding_window_view(np.pad(heights, (0, climb), constant_values=np.nan), climb + 1)
+    fell = here - y[: -2 * span]
+    # An eased flap, or one that only adds speed, may at first do no more than stop the fall.
+    halting = (kinks > 0.05 * bird_height + 0.8 * fell) & (fell > 0.1 * bird_height)
+    climbing = here - np.fmin.reduce(ahead, axis=1) > 0.6 * bird_height
+    return kinks, np.flatnonzero(peaks & (sharp | (halting & climbing)))
+
+
+def _by_tick(scenes: list[Scene], spare: int, bird_height: float) -> tuple[int, Floats, Floats]:
+    """The first tick, and the time and the bird's y at each from there on; NaN where unseen."""
+    seen = [(scene.tick, scene.time_s, scene.bird.y) for scene in scenes if scene.bird]
+    first, last = (seen[0][0], seen[-1][0]) if seen else (0, 0)
+    times, heights = np.full((2, last - first + spare), np.nan)
+    for tick, time_s, y in seen:
+        times[tick - first], heights[tick - first] = time_s, y
+    # A leap this long is a bird put back at its start, or something else taken for it.
+    leaps = np.flatnonzero(np.abs(np.diff(heights)) > 3.5 * bird_height)
+    heights[leaps] = heights[leaps + 1] = np.nan
+    return first, times, heights
+
+
+def implied_presses(scenes: list[Scene], frame_s: float, bird_height: float) -> list[Press]:
+    """A press for each flap that the path shows."""
+    first, times, heights = _by_tick(scenes, 8, bird_height)
+    _, starts = find_kinks(heights, frame_s, bird_height)
+    return [Press(first + start, times[start]) for start in starts.tolist()]
+
+
+def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | None:
+    """Match presses with the flaps that they caused. None if fewer than two match."""
+    longest = round(LONGEST_DELAY_S / frame_s)
+    first, times, heights = _by_tick(trace.scenes, longest + 8, bird_height)
+    last = first + len(heights) - longest - 8
+    presses = [
+        Press(tick - first, time_s) for tick, time_s in trace.presses if first <= tick < last
+    ]
+    kinks, starts = find_kinks(heights, frame_s, bird_height)
+    starts = np.unique([_end_of_fall(start, heights, frame_s) for start in starts])
+    if len(starts) < 2 or len(presses) < 2:
+        return None
+
+    # A flap shows one tick after its start. The delay is the lag that pairs up the most.
+    lags = starts[None, :] + 1 - np.array([press.tick for press in presses])[:, None]
+    # A press hard on the heels of another barely bends the path, so it says little.
+    pauses = np.diff([press.tick for press in presses], prepend=-longest)
+    leading = pauses >= min(0.4 * np.quantile(pauses, 0.9), 0.25 / frame_s)
+    plausible = (lags >= 1) & (lags <= longest)
+    # Yet where presses come in pairs, only the second tells which flap is the first one's.
+    weights = np.where(leading, 1, 0.3)[plausible.nonzero()[0]]
+    votes = np.bincount(lags[plausible], weights, minlength=longest + 2)
+    likeliest = int(np.convolve(votes, [0.6, 1, 0.6], "same").argmax())
+    misses = np.where(lags >= 1, np.abs(lags - likeliest), np.inf)
+    pairs = [
+        (index, int(starts[flap]), int(lags[index, flap]))
+        for index, flap in enumerate(misses.argmin(axis=1))
+        if misses[index, flap] <= max(1, 0.04 / frame_s) and misses[:, flap].argmin() == index
+    ]
+    if len(pairs) < 2:
+        return None
+    delay = int(np.quantile([lag for _, _, lag in pairs], 0.2, method="lower"))
+    prompt = [times[start + 1] - presses[i].time_s for i, start, lag in pairs if lag == delay]
+
+    arcs = []
+    for index, start, _ in pairs:
+        end = presses[index + 1].tick + delay if index + 1 < len(presses) else len(heights)
+        arcs.append(_until_lost(heights[start : max(end, start + 2)]))
+    steps = _mean_steps(arcs, bird_height)
+    curve = np.cumsum([0, *(step.value for step in steps)])
+    if len(steps) < 3 or curve[: 1 + sum(step.samples > 1 for step in steps)].min() >= 0:
+        return None
+    dues = [press.tick + delay - 1 for press in presses]
+    further = _further_fall(heights, dues, curve[-1] - curve.min())
+    steps = _until_relapse([*steps, *(Estimate(step, 0, 1) for step in further)], bird_height)
+    return FlapFit(
+        delay_s=estimate(prompt, frame_s / 2),
+        late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
+        answered=len(pairs),
+        checked=len(
+            {index for index, _, _ in pairs}.union(
+                index
+                for index, press in enumerate(presses)
+                if leading[index]
+                and not np.isnan(kinks[due := press.tick + delay - 1])
+                # A bird that waits for a countdown has not ignored the press.
+                and abs(heights[due] - heights[max(0, due - 3)]) > 1
+            )
+        ),
+        steps=steps,
+        carry=_fit_carry(pairs, heights, steps[0].value, bird_height),
+        cooldown=_fit_cooldown(dues, heights, curve, frame_s, bird_height),
+        additive=fit_additive(dues, heights, frame_s, bird_height),
+        arcs=[(arc - arc[0]).round(1).tolist() for arc in arcs],
+    )
+
+
+def _end_of_fall(start: int, heights: Floats, frame_s: float) -> int:
+    """A tween stops the fall some frames before its climb shows, and the flap is from there."""
+    longest = round(LONGEST_LULL_S / frame_s)
+    steps = np.diff(heights[max(0, start - longest - 3) : start + 1])
+    if len(steps) < longest + 3 or not (falling := steps[:3].mean()) > 1.5:
+        return start
+    lulled = np.append(steps[3:][::-1] < 0.35 * falling, False)
+    return start - int(lulled.argmin())
+
+
+def _mean_steps(arcs: list[Floats], bird_height: float) -> list[Estimate]:
+    samples: dict[int, list[float]] = defaultdict(list)
+    for arc in arcs:
+        for frame, step in enumerate(np.diff(arc)):
+            samples[frame].append(step)
+    steps = [estimate(values, 0.12 * bird_height) for values in samples.values()]
+    return _until_relapse(steps, bird_height)
+
+
+def _further_fall(heights: Floats, dues: list[int], depth: float) -> list[float]:
+    """The steps beyond this depth of the longest fall from a take-off, whose press is not known."""
+    falls = [np.zeros(0)]
+    for start, end in runs(~np.isnan(heights), bridge=LONGEST_HOLE):
+        if not any(start <= due < end for due in dues):
+            path = _until_lost(heights[start:end])
+            if apex := int(path.argmin()):
+                beyond = np.maximum.accumulate(path[apex:]) >= path[apex] + depth
+                falls.append(np.diff(path[apex:][beyond]))
+    return [float(step) for step in max(falls, key=len)]
+
+
+def _until_relapse(steps: list[Estimate], bird_height: float) -> list[Estimate]:
+    # Nothing rises again without a press; the sightings from there on are of something else.
+    values = np.array([0, *(step.value for step in steps)])
+    past_apex = np.maximum.accumulate((values > 0.5) & (values.cumsum() < -0.3 * bird_height))
+    relapses = past_apex & (values < 0.5 * values[~past_apex].min())
+    # Nor does a fall slow down, except on the ground.
+    lately = np.convolve(values, np.ones(4) / 4)[3:]
+    fastest = np.maximum.accumulate(np.convolve(values, np.ones(4) / 4)[:-3] * past_apex)
+    relapses[:-3] |= ((lately < 0.5 * fastest - 0.3) & past_apex)[:-3]
+    return steps[: int(relapses.argmax()) - 1] if relapses.any() else steps
+
+
+def _fit_cooldown(
+    dues: list[int], heights: Floats, curve: Floats, frame_s: float, bird_height: float
+) -> int:
+    """Judges each press by whether the path after it is a new flap's or the old one's."""
+
+    def effect(due: int, age: int, frames: int) -> float:
+        """0 if the old path went on for these frames, 1 if a new one began; NaN if too alike."""
+        if age + frames >= len(curve) or due + frames >= len(heights):
+            return math.nan
+        gliding = curve[age + frames] - curve[age]
+        lift = gliding - curve[frames]
+        moved = heights[due + frames] - heights[due]
+        return float((gliding - moved) / lift) if lift > 0.4 * bird_height else math.nan
+
+    # Repeating an eased flap holds the bird level, which looks as if nothing had been pressed.
+    eased = curve[1] > 0.6 * np.diff(curve).min()
+    ignored, obeyed, flapped = [], [], None
+    for due, following in pairwise([*dues, len(heights) - 1]):
+        age = len(curve) if flapped is None else due - flapped
+        if age * frame_s < LONGEST_COOLDOWN_S:
+            own = min(following - due, round(0.2 / frame_s))
+            # An ignored press is soon repeated, so the path may have to be followed past the next.
+            longest = own if eased else round(0.2 / frame_s)
+            shares = (effect(due, age, frames) for frames in range(own, longest + 1))
+            if abs(next((share for share in shares if not math.isnan(share)), 1)) < 0.25:
+                ignored.append(age)
+                continue
+            if effect(due, age, own) > 0.6:
+                obeyed.append(age)
+        flapped = due
+    # Presses are also lost to chance and to death, but those are not all the earliest.
+    early = [age for age in ignored if age < min(obeyed, default=len(curve))]
+    if len(early) < 2:
+        return 0
+    return min([*obeyed, round(1.3 * max(early))])
+
+
+def _until_lost(heights: Floats) -> Floats:
+    """The path up to its first long hole, with the short ones bridged."""
+    start, end = runs(~np.isnan(heights), bridge=LONGEST_HOLE)[0]
+    seen = np.flatnonzero(~np.isnan(heights[:end]))
+    return np.interp(np.arange(start, end), seen, heights[seen])
+
+
+def _fit_carry(
+    pairs: list[Pair], heights: Floats, usual_step: float, bird_height: float
+) -> tuple[float, ...]:
+    """How far a flap's first step strays from the usual one, by frames since the flap before."""
+    samples = []
+    for (press_before, start_before, _), (press, start, _) in pairwise(pairs):
+        age = start - start_before
+        if press == press_before + 1 and len(_until_lost(heights[start_before : start + 1])) > age:
+            samples.append((age, heights[start + 1] - heights[start] - usual_step))
+    if len(samples) < 5:
+        return (0.0,)
+    # The median of the nearest few, so that one bad sighting does not become a law.
+    seen_ages, excess = np.array(samples).T
+    ages, few = np.unique(seen_ages), max(4, len(samples) // 5)
+    distances = np.abs(seen_ages - ages[:, None])
+    typical = np.array([np.median(excess[d <= np.sort(d)[few]]) for d in distances])
+    # Uneven timing scatters first steps too, but not by their age.
+    scatter = np.abs(excess - np.interp(seen_ages, ages, typical)).mean()
+    if np.abs(typical).max() < 0.08 * bird_height or scatter > 0.6 * np.abs(excess).mean():
+        return (0.0,)
+    return tuple(np.interp(np.arange(ages[-1] + 1), ages, typical).round(1).tolist())

@@ -1,0 +1,87 @@
+"""Detects and fits flight in which a flap adds to the bird's speed."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from calibration.estimation.fitting import Floats
+from vision.picture import runs
+
+# The shares of its speed that the bird might lose in a second, as exponents.
+DRAGS = (0.0, 0.7, 1.5, 3.0, 6.0)
+FEWEST_FLAPS = 5
+SHORTEST_ARC_S, LONGEST_ARC_S = 0.1, 0.6
+
+
+class Additive(NamedTuple):
+    # The glide from the fastest climb that several flaps can build up.
+    flight: tuple[float, ...]
+    boost: float
+    boost_error: float
+
+
+def fit_additive(
+    dues: list[int], heights: Floats, frame_s: float, bird_height: float
+) -> Additive | None:
+    """`dues` are the ticks on which presses should have acted. None if flaps set the speed."""
+    shortest, longest = (max(3, round(s / frame_s)) for s in (SHORTEST_ARC_S, LONGEST_ARC_S))
+    # The paths either side of each flap, as long as they are unbroken.
+    corners = []
+    for (earlier, due), (_, later) in pairwise(pairwise(dues)):
+        before, after = heights[earlier + 1 : due + 1][-longest:], heights[due:later][:longest]
+        whole = not (np.isnan(before).any() or np.isnan(after).any())
+        if whole and min(len(before), len(after)) >= shortest:
+            corners.append((before, after))
+    if len(corners) < FEWEST_FLAPS:
+        return None
+
+    keeps = [float(np.exp(-drag * frame_s)) for drag in DRAGS]
+    fits = [_fit_glides([arc for corner in corners for arc in corner], keep) for keep in keeps]
+    # Drag must earn its place.
+    best = int(np.argmin([fit[0] * (1.15 if index else 1) for index, fit in enumerate(fits)]))
+    keep, (misfit, gravity, speeds) = keeps[best], fits[best]
+    unflapped, flapped = speeds[::2, 1], speeds[1::2, 0]
+    # A press that was lost keeps all the speed, in any game.
+    acted = unflapped - flapped > max(0, 0.3 * np.quantile(unflapped - flapped, 0.9))
+    if gravity <= 0 or acted.sum() < FEWEST_FLAPS or misfit > 0.5 + 0.02 * bird_height:
+        return None
+    unflapped, flapped = unflapped[acted], flapped[acted]
+    boost = float(np.median(unflapped - flapped))
+    # Between flaps that met very different speeds, how much of the difference lived on.
+    apart, still_apart = (np.subtract.outer(speed, speed) for speed in (unflapped, flapped))
+    telling = apart > 0.3 * boost
+    if telling.sum() < FEWEST_FLAPS or np.median(still_apart[telling] / apart[telling]) < 0.65:
+        return None
+
+    cap = max(_fastest_fall(heights, shortest), boost)
+    steps = [min(float(flapped.min()), -1.6 * boost)]
+    while steps[-1] < cap and len(steps) * frame_s < 2.5:
+        steps.append(keep * steps[-1] + gravity)
+    error = float(np.std(unflapped - flapped) / np.sqrt(len(flapped)))
+    return Additive(tuple(np.cumsum(steps).round(2).tolist()), round(boost, 3), error)
+
+
+def _fit_glides(arcs: list[Floats], keep: float) -> tuple[float, float, Floats]:
+    """The misfit, the shared gravity, and each arc's first step and the step after its last."""
+    gravities, misfits, solutions = [], [], []
+    for arc in arcs:
+        kept = keep ** np.arange(len(arc))
+        gained = np.cumsum(kept) - kept
+        basis = np.column_stack([np.ones(len(arc)), gained, np.cumsum(gained) - gained])
+        gravities.append(np.linalg.lstsq(basis, arc)[0][2])
+        solutions.append((basis, kept[-1], gained[-1]))
+    lengths = np.array([len(arc) for arc in arcs])
+    gravity = float(np.median(np.array(gravities)[lengths >= np.median(lengths)]))
+    speeds = []
+    for arc, (basis, kept_share, gained_share) in zip(arcs, solutions, strict=True):
+        rest = arc - gravity * basis[:, 2]
+        solution = np.linalg.lstsq(basis[:, :2], rest)[0]
+        misfits.append(np.std(rest - basis[:, :2] @ solution))
+        speeds.append((solution[1], kept_share * solution[1] + gained_share * gravity))
+    return float(np.median(misfits)), gravity, np.array(speeds)
+
+
+def _fastest_fall(heights: Floats, span: int) -> float:
+    paths = [heights[start:end] for start, end in runs(~np.isnan(heights)) if end - start > span]
+    return max(float((path[span:] - path[:-span]).max()) / span for path in paths)

@@ -1,0 +1,287 @@
+"""Follows whatever may be the bird in a game not yet measured, and notes what makes it rise."""
+
+import statistics
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from calibration.control.inputs import Control
+from calibration.estimation.fitting import Floats, Press, Trace, fit_frame_period
+from calibration.estimation.flap_fit import FlapFit, fit_flaps, implied_presses
+from calibration.model.physics import opening_climb
+from vision.capture.camera import Frame
+from vision.perception.menus import drawn_area
+from vision.perception.motion import BOB, ColumnSurvey
+from vision.perception.silhouette import measure_bird
+from vision.perception.tracker import Tracker
+from vision.picture import Image, Rect
+from vision.scene import Gap, Geometry, Scene
+
+# A flap shows within this long of its press.
+ANSWER_S = 0.45
+CLEAN_S, ALONE_S = 0.22, 0.3
+# A fall that slows by this many field heights a second has been checked.
+CHECK = 0.3
+ANSWERS_NEEDED = 3
+MEMORY_S = 8.0
+SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
+
+
+@dataclass(frozen=True)
+class Finding:
+    flap: Control
+    geometry: Geometry
+    fit: FlapFit
+    # A picture of play.
+    picture: Image | None
+
+
+class Verdict(NamedTuple):
+    control: Control
+    # Whether the bird flapped or fell on; None for neither.
+    answered: bool | None
+    # Whether no other input came close enough to share the credit.
+    alone: bool
+
+
+class BirdSearch:
+    def __init__(self, bounds: Rect) -> None:
+        self._bounds = self.field = bounds
+        self._survey = ColumnSurvey(bounds)
+        self._times_s: deque[float] = deque(maxlen=240)
+        self._geometry: Geometry | None = None
+        self._tracker: Tracker | None = None
+        self._scenes: list[Scene] = []
+        self._presses: list[tuple[Control, Press]] = []
+        self._unjudged: deque[tuple[Control, float]] = deque()
+        self._image: Image | None = None
+        self._climbs: deque[Image] = deque(maxlen=CLIMBS_KEPT)
+        self._sightings: list[tuple[Image, float]] = []
+        # How often the outline has been looked for, and whether it was found.
+        self._examinations, self._outlined = 0, False
+        self._now_s = self._reviewed_s = self._answered_s = self._measured_s = -np.inf
+        self.pictures = self._unseen = 0
+        # The supposed bird's place, and its speed in pixels a second.
+        self.y = self.speed = 0.0
+        # The opening that it comes to next, if one is in view.
+        self.gap: Gap | None = None
+        # When it last rose or had its fall checked, and how fast it has fallen since.
+        self.checked_s, self._fastest = -np.inf, 0.0
+
+    def see(self, frame: Frame) -> Scene | None:
+        self._now_s = frame.time_s
+        if frame.image is not None:
+            self._image, self.pictures = frame.image, self.pictures + 1
+            self._times_s.append(frame.time_s)
+        scene = self._tracker.see(frame) if self._tracker else None
+        if scene and scene.fresh and scene.bird:
+            self._scenes.append(scene)
+            times_s, ys = self._path(frame.time_s - 0.08, frame.time_s)
+            self.y, tail = scene.bird.y, scene.bird.x - scene.bird.width
+            self.gap = next((gap for gap in scene.gaps if gap.paired and gap.right > tail), None)
+            self.speed = (ys[-1] - ys[0]) / (times_s[-1] - times_s[0]) if len(ys) > 1 else 0.0
+            self._fastest = max(self._fastest, self.speed)
+            if self.speed <= max(0, self._fastest - CHECK * self.field.height):
+                self.checked_s, self._fastest = frame.time_s, self.speed
+        return scene
+
+    def study(self, frame: Frame) -> None:
+        if self._tracker:
+            self._tracker.study()
+        if frame.image is not None:
+            self._survey.add(frame.image, frame.time_s)
+            if frame.time_s - self._reviewed_s > 0.1:
+                self._reviewed_s = frame.time_s
+                self._follow_column(frame.image)
+                self._outline_bird(frame.image)
+                if self.speed < 0 and self.is_flying():
+                    self._climbs.append(frame.image)
+                self._scenes = [s for s in self._scenes if s.time_s > frame.time_s - MEMORY_S]
+
+    def pressed(self, control: Control, time_s: float) -> None:
+        self._unjudged.append((control, time_s))
+        earlier = (scene for scene in reversed(self._scenes) if scene.time_s <= time_s)
+        if (scene := next(earlier, None)) and self._geometry:
+            ticks = int((time_s - scene.time_s) / self._geometry.frame_s)
+            self._presses.append((control, Press(scene.tick + ticks, time_s)))
+
+    def is_flying(self, bobs: float = 1) -> bool:
+        """Whether it has lately gone further than so many menu birds bob, and is still moving."""
+        if not self._geometry:
+            return False
+        (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (1.5, 0.3))
+        height = self._geometry.bird_height
+        return len(near) > 2 and bool(
+            np.ptp(far) > max(1.2 * height, bobs * BOB * self.field.height)
+            and np.ptp(near) > 0.15 * height
+        )
+
+    def verdicts(self) -> Iterator[Verdict]:
+        """For each press that has had its time."""
+        while self._unjudged and self._now_s - self._unjudged[0][1] > ANSWER_S:
+            control, time_s = self._unjudged.popleft()
+            # What follows another input, pressed because this one did nothing, is not its doing.
+            rescues_s = [s for c, s in self._unjudged if c is not control and s > time_s + CLEAN_S]
+            verdict = self._judge(time_s, min([time_s + ANSWER_S, *rescues_s]))
+            if verdict:
+                self._answered_s = self._now_s
+            others = (p.time_s - time_s for c, p in self._presses if c is not control)
+            yield Verdict(control, verdict, not any(-0.1 < s < ALONE_S for s in others))
+
+    def _judge(self, pressed_s: float, until_s: float) -> bool | None:
+        times_s, ys = self._path(pressed_s - 0.07, until_s)
+        if not self._geometry or len(ys) < 4:
+            return None
+        height, span = self._geometry.bird_height, max(1, round(0.05 / self._geometry.frame_s))
+        if (np.maximum.accumulate(ys) - ys).max() > max(0.5 * height, 0.03 * self.field.height):
+            # A climb that had begun already is another press's.
+            return None if times_s[1] <= pressed_s and ys[1] < ys[0] - 1 else True
+        # A flap that only adds speed may do no more than check the fall. So does the floor.
+        speeds = (ys[span:] - ys[:-span]) / (times_s[span:] - times_s[:-span])
+        checks = np.maximum.accumulate(speeds) - speeds
+        if len(checks) and checks.max() > CHECK * self.field.height:
+            after = ys[checks.argmax() + span :]
+            return True if len(after) > 2 * span and np.ptp(after) > 0.3 * height else None
+        return False if ys[-1] - ys[0] > 0.7 * height else None
+
+    def finding(self, control: Control) -> Finding | None:
+        """The game as far as it is known, once this input has clearly made the bird flap."""
+        others_s = [press.time_s for sent, press in self._presses if sent is not control]
+        own = [press for sent, press in self._presses if sent is control]
+        fitted = self._fit(
+            [p for p in own if not any(0 < s - p.time_s < ALONE_S for s in others_s)]
+        )
+        # The first climb may be from a menu, and the last may outlast the bird.
+        picture = self._climbs[len(self._climbs) // 2] if self._climbs else None
+        return fitted and Finding(control, *fitted, picture)
+
+    def unprompted(self) -> Geometry | None:
+        """The same where the presses are not known, so that each sharp turn stands for one."""
+        geometry = self._geometry
+        fitted = geometry and self._fit(
+            implied_presses(self._scenes, geometry.frame_s, geometry.bird_height)
+        )
+        return fitted[0] if fitted else None
+
+    def _fit(self, presses: list[Press]) -> tuple[Geometry, FlapFit] | None:
+        geometry = self._geometry
+        if not geometry or self._image is None or not (self._outlined or self._examinations > 1):
+            return None
+        trace = Trace(self._scenes, presses)
+        fit = fit_flaps(trace, geometry.frame_s, geometry.bird_height)
+        if not fit or fit.answered < max(ANSWERS_NEEDED, 0.6 * fit.checked):
+            return None
+        recent = [scene for scene in self._scenes if scene.time_s > self._measured_s]
+        if len(recent) < SIGHTINGS:
+            return None
+        geometry = with_measured_bird(geometry, Trace(recent))
+        # A bird that bobs in a menu can fall in with a few presses, but not rise far.
+        ranged = np.ptp(np.quantile([s.bird.y for s in self._scenes if s.bird], [0.02, 0.98]))
+        if (
+            -min(fit.flight) < 0.5 * max(geometry.bird_width, geometry.bird_height)
+            or ranged < 1.3 * BOB * self.field.height
+        ):
+            return None
+        field = drawn_area(self._image)
+        geometry = replace(
+            geometry,
+            field=field
+            if field.contains((round(geometry.bird_x), round(self.y)))
+            else self._bounds,
+            frame_s=fit_frame_period(list(self._times_s)).value,
+            climb=opening_climb(fit.flight),
+            # Whether it is cannot be told from so few flaps.
+            additive=True,
+        )
+        return geometry, fit
+
+    def _path(self, from_s: float, to_s: float) -> tuple[Floats, Floats]:
+        """Times and heights since the last leap from one thing to another."""
+        recent = takewhile(lambda scene: scene.time_s >= from_s, reversed(self._scenes))
+        seen = [(s.time_s, s.bird.y) for s in recent if s.bird and s.time_s <= to_s][::-1]
+        times_s, ys = np.array(seen).reshape(-1, 2).T
+        longest = max(
+            2 * self._geometry.bird_width if self._geometry else 0, 0.13 * self.field.height
+        )
+        leaps = np.flatnonzero(np.abs(np.diff(ys)) > longest)
+        start = leaps[-1] + 1 if len(leaps) else 0
+        return times_s[start:], ys[start:]
+
+    def _follow_column(self, image: Image) -> None:
+        """Start tracking afresh if the survey now puts the bird elsewhere."""
+        column, old = self._survey.bird_column(), self._geometry
+        if column is None:
+            return
+        # A bird's tips are too thin to show in the survey.
+        x, width = column.x, 1.25 * column.width
+        frame_s = fit_frame_period(list(self._times_s)).value
+        # What the survey sees moving and the tracker cannot find was measured wrongly.
+        seen = bool(self._scenes) and self._now_s - self._scenes[-1].time_s < 0.1
+        self._unseen = 0 if seen else self._unseen + column.active
+        # Only a flight draws the scout away, not a menu's bird that bobs or beats its wings.
+        if old and column.span < max(1.5 * width, 2 * BOB * self.field.height):
+            return
+        if old and self._unseen < UNSEEN_LIMIT and 0.75 < frame_s / old.frame_s < 1.3:
+            strayed = abs(x - old.bird_x) + max(0, width - old.bird_width) * (not self._outlined)
+            moved = strayed > (old.bird_width if self._outlined else 0.3 * width)
+            if not moved or self._now_s - self._answered_s < 1.5:
+                return
+        field = drawn_area(image)
+        self.field = field if field.left < x < field.right else self._bounds
+        if old and self._outlined and seen and abs(x - old.bird_x) < old.bird_width / 2:
+            # Only the frame rate was wrong, and an outline is worth more than the survey's guess.
+            self._tracker = None
+            self._track(replace(old, frame_s=frame_s), outlined=True)
+        else:
+            self._track(Geometry(self._bounds, frame_s, x, width, 0.65 * width), outlined=False)
+
+    def _outline_bird(self, image: Image) -> None:
+        """The survey sees only part of some birds, and the trails of others."""
+        old = self._geometry
+        if not (old and self.is_flying() and self._scenes[-1].time_s == self._now_s):
+            return
+        self._sightings.append((image, self.y))
+        if len(self._sightings) < SIGHTINGS:
+            return
+        box, self._sightings = measure_bird(self._sightings, old.bird_x), []
+        self._examinations += 1
+        if box is None:
+            return
+        x, self._outlined = box.left + box.width / 2, True
+        # A bird that is taller than it is wide is diving.
+        height, width = sorted(box[2:])
+        if abs(x - old.bird_x) + abs(width - old.bird_width) / 2 > 0.15 * width:
+            geometry = replace(old, bird_x=x, bird_width=width, bird_height=height)
+            self._track(geometry, outlined=True)
+
+    def _track(self, geometry: Geometry, outlined: bool) -> None:
+        self._geometry, self._outlined, self._sightings = geometry, outlined, []
+        self._examinations = self._unseen = 0
+        if self._tracker and outlined:
+            self._tracker.resize_bird(geometry)
+            self._measured_s = self._now_s
+        else:
+            self._tracker, self._scenes, self._presses = Tracker(geometry), [], []
+
+
+def with_measured_bird(geometry: Geometry, trace: Trace) -> Geometry:
+    offset = statistics.mode(scene.column_offset for scene in trace.scenes)
+    geometry = replace(geometry, bird_x=geometry.bird_x + offset)
+    seen = [scene.bird for scene in trace.scenes if scene.bird and scene.column_offset == offset]
+    # Of a bird at rest, only the wing may show.
+    birds = [bird for before, bird in pairwise(seen) if bird.y != before.y] or seen
+    usual = np.median([bird.height for bird in birds])
+    birds = [bird for bird in birds if bird.height > 0.65 * usual]
+    # A turned bird looks taller than it is, and some games draw it off centre.
+    level_height = np.quantile([bird.height for bird in birds], 0.15, method="lower")
+    level = [(b.x, b.width, b.height) for b in birds if 0.85 <= b.height / level_height <= 1]
+    x, width, height = np.median(level, axis=0).tolist()
+    # A bird that has grown only at the back has taken in its trail.
+    right = x + width / 2
+    grown = max(0, right - geometry.bird_x - geometry.bird_width / 2) + 0.07 * geometry.bird_width
+    width = min(width, right - (geometry.bird_x - geometry.bird_width / 2 - grown))
+    return replace(geometry, bird_x=right - width / 2, bird_width=width, bird_height=height)

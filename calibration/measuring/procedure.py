@@ -1,0 +1,231 @@
+"""Calibration from start to finish: probe, fly some gaps, drop to the floor, and restart."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import ValidationError
+
+from calibration.control.inputs import FLAP_CONTROLS, Control, Step
+from calibration.control.restart import Restarter
+from calibration.control.rig import Rig
+from calibration.estimation.fitting import fit_frame_period
+from calibration.estimation.flap_fit import FlapFit, fit_flaps
+from calibration.estimation.hitbox import HitboxBelief
+from calibration.estimation.pipe_fit import PipeFit, fit_pipes
+from calibration.measuring.bird_search import with_measured_bird
+from calibration.measuring.failure import CalibrationFailed, Interrupted, Stage
+from calibration.measuring.probe import find_flap
+from calibration.measuring.trial import NeverFlown, TrialFlights
+from calibration.model.physics import Hitbox, Physics
+from calibration.profile import Controls, Layout, Profile, WindowIdentity
+from vision.overlay import annotate
+from vision.perception.lives import LOW
+from vision.perception.menus import CLICK_POINTS
+from vision.picture import Image, Rect, differs, row_sums
+from vision.scene import Geometry, Phase
+
+PIPES_WANTED, FLAPS_WANTED, FEWEST_FLAPS = 4, 10, 6
+# After the first limit, fewer pipes and flaps will do; after the second, the stage fails.
+PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
+REVIEW_S = 1.0
+RESTART_TRIALS = 2
+LEAST_ASPECT = 1.3
+RETRY_WITHIN_S = 60.0
+LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
+NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself with --region"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    profile: Profile
+    picture: Image
+    # What the flight curve was fitted to.
+    flaps: Sequence[list[float]] = ()
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Controls that a person has shown or named, which are then not searched for."""
+
+    flap: Control | None = None
+    restart: tuple[Step, ...] = ()
+
+
+def calibrate(
+    rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
+) -> Calibration:
+    """Measure the game in view, and leave it with no life in progress.
+
+    After a pause it starts again, so that nothing is measured across one.
+    """
+    rig.camera.watch(rig.camera.bounds)
+    rig.click_point = rig.camera.bounds.point(*CLICK_POINTS[0])
+    while True:
+        with suppress(Interrupted):
+            return _measure_with_a_retry(rig, window, report, hints)
+        while rig.next_frame().hidden:
+            pass
+
+
+def _measure_with_a_retry(
+    rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
+) -> Calibration:
+    started_s = rig.now()
+    try:
+        try:
+            return _measure(rig, window, report, hints)
+        except CalibrationFailed as failure:
+            # Something else may have been taken for the bird, or a wrong input for the flap.
+            doubtful = failure.stage is Stage.PIPES or isinstance(failure, NeverFlown)
+            if not doubtful or rig.now() - started_s > RETRY_WITHIN_S:
+                raise
+            try:
+                return _measure(rig, window, report, hints)
+            except CalibrationFailed as second:
+                # A game that was left dead hides the first fault behind another.
+                raise (failure if second.stage is Stage.CONTROLS else second) from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise CalibrationFailed(
+            Stage.PIPES,
+            f"a measurement is impossible ({'.'.join(map(str, fault['loc']))} {fault['msg']})",
+            NARROW_THE_VIEW,
+        ) from error
+
+
+def _measure(
+    rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
+) -> Calibration:
+    report(Stage.CONTROLS)
+    candidates = [hints.flap] if hints.flap else FLAP_CONTROLS
+    restarter = Restarter(rig, candidates[0], hints.restart)
+    finding = find_flap(rig, restarter, candidates)
+    # The other flap inputs were only rivals, and the flap alone is not yet known to restart.
+    rivals = [key for key in (Control.SPACE, Control.UP, finding.flap) if key not in hints.restart]
+    restarter.steps = tuple(step for step in restarter.steps if step not in rivals)
+    trial = TrialFlights(rig, finding, restarter, report)
+    trial.enter(Stage.PIPES)
+    flaps, pipes = _fly_gaps(rig, trial, finding.geometry)
+    trial.recognise(flaps.flight)
+
+    # The longest fall there is room for gives the end of the flight curve as well as the floor.
+    trial.enter(Stage.FLOOR)
+    if trial.scene.phase is not Phase.PLAYING:
+        trial.take_off()
+    trial.fly(LONGEST_CLIMB_S, up_to=pipes.highest_top)
+    landed = _drop(trial, Stage.FLOOR, finding.geometry, pipes)
+
+    # A new way back may only have finished what was tried before it, so it must work twice.
+    trial.enter(Stage.RESTART)
+    for _ in range(RESTART_TRIALS):
+        if landed and trial.way_back_proven:
+            break
+        # Falling straight from the start leaves no time for a pipe to come first.
+        trial.take_off()
+        landed |= _drop(trial, Stage.RESTART, finding.geometry, pipes)
+
+    geometry = with_measured_bird(finding.geometry, trial.trace)
+    flaps = fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height) or flaps
+    assert trial.sample is not None
+    image, scene = trial.sample
+    field = trial.survey.field(geometry)
+    # A floor set too low costs little, and one set too high bars the lowest gaps.
+    floor = _find_floor(image, field, geometry, trial.lowest_bird) if landed else field.bottom
+    bottom = min(round(floor + geometry.bird_height), geometry.field.bottom)
+    physics, uncertainty = _physics(trial, geometry, flaps, pipes)
+    profile = Profile(
+        format=2,
+        window=window,
+        layout=Layout(
+            field_px=field._replace(height=bottom - field.top),
+            bird_x_px=round(geometry.bird_x, 1),
+            bird_width_px=round(geometry.bird_width, 1),
+            bird_height_px=round(geometry.bird_height, 1),
+            floor_px=floor,
+        ),
+        controls=Controls(
+            flap=finding.flap,
+            hold_s=round(trial.hold_s, 4),
+            restart=restarter.steps or (finding.flap,),
+        ),
+        physics=physics,
+        uncertainty=uncertainty,
+    )
+    rig.guard.measured(profile.layout.field_px)
+    return Calibration(profile, annotate(image, scene, profile.geometry), flaps.arcs)
+
+
+def _fly_gaps(rig: Rig, trial: TrialFlights, geometry: Geometry) -> tuple[FlapFit, PipeFit]:
+    started_s = rig.now()
+    flaps = None
+    while (elapsed_s := rig.now() - started_s) < PIPES_LIMIT_S:
+        if trial.scene.phase is not Phase.PLAYING:
+            trial.take_off()
+        trial.fly(REVIEW_S)
+        flaps = fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height)
+        pipes = fit_pipes(trial.trace, geometry.bird_x, geometry.field.right)
+        if flaps and flaps.answered >= FEWEST_FLAPS and pipes:
+            enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
+            if (enough and flaps.answered >= FLAPS_WANTED) or elapsed_s > PIPES_SOFT_LIMIT_S:
+                return flaps, pipes
+    enough_flaps = flaps and flaps.answered >= FEWEST_FLAPS
+    raise CalibrationFailed(
+        Stage.PIPES,
+        "no scrolling pipes were seen" if enough_flaps else "too few presses became flaps",
+        NARROW_THE_VIEW,
+    )
+
+
+def _drop(trial: TrialFlights, stage: Stage, geometry: Geometry, pipes: PipeFit) -> bool:
+    """Let the bird die, and say whether it was the floor that killed it."""
+    if not trial.fall(LONGEST_FALL_S):
+        raise CalibrationFailed(
+            stage,
+            "the bird flew on with nothing pressed",
+            "Make sure that nothing else is playing the game, and try again",
+        )
+    last, reach = trial.trace.scenes[-1], geometry.bird_width
+    by_pipe = any(gap.left - reach < geometry.bird_x < gap.right + reach for gap in last.gaps)
+    low = max(pipes.lowest_bottom, geometry.field.point(0, LOW)[1])
+    return not by_pipe and trial.fell_to > low
+
+
+def _find_floor(image: Image, field: Rect, geometry: Geometry, lowest: float) -> float:
+    """The first line across the field near the lowest point reached; else that point."""
+    top = round(lowest - geometry.bird_height / 2)
+    band = image[top : round(lowest + geometry.bird_height / 2), field.left : field.right]
+    if len(band) > 1:
+        lines = np.flatnonzero(row_sums(differs(band[1:], band[:-1])) > 0.6 * field.width)
+        if len(lines):
+            return top + int(lines[0]) + 1
+    return min(round(lowest), geometry.field.bottom)
+
+
+def _physics(
+    trial: TrialFlights, geometry: Geometry, flaps: FlapFit, pipes: PipeFit
+) -> tuple[Physics, dict[str, float]]:
+    frame = fit_frame_period([scene.time_s for scene in trial.trace.scenes])
+    # A long bird that is always tilted looks square, while its hitbox stays long.
+    length = max(geometry.bird_width, LEAST_ASPECT * geometry.bird_height)
+    across, down = round(length / 2, 1), round(geometry.bird_height / 2, 1)
+    physics = Physics(
+        frame_s=round(frame.value, 6),
+        delay_s=round(flaps.delay_s.value, 4),
+        late_share=round(flaps.late_share, 3),
+        flight_px=flaps.additive.flight if flaps.additive else flaps.flight,
+        carry_px=(0.0,) if flaps.additive else flaps.carry,
+        boost_px=flaps.additive.boost if flaps.additive else 0,
+        cooldown_s=0 if flaps.additive else round(flaps.cooldown * frame.value, 4),
+        scroll_px_s=round(pipes.scroll_per_frame.value / frame.value, 2),
+        pipe_width_px=round(pipes.width.value, 1),
+        spacing_px=round(pipes.spacing.value, 1),
+        gap_px=round(pipes.gap.value, 1),
+        gap_middle_px=round(pipes.middle, 1),
+        gap_spread_px=round(pipes.spread, 1),
+        hitbox=Hitbox(up_px=down, down_px=down, front_px=across, back_px=across),
+    )
+    errors = {"frame_s": frame.error} | flaps.errors(frame.value) | pipes.errors(frame.value)
+    errors["hitbox"] = HitboxBelief(physics.hitbox, physics.gap_px).estimate()[1]
+    return physics, {name: float(f"{error:.2g}") for name, error in errors.items()}

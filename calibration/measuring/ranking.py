@@ -1,0 +1,52 @@
+"""Ranks the inputs that may be the flap, by what the bird did after each."""
+
+import math
+from collections.abc import Sequence
+
+from calibration.control.inputs import Control, Step
+from calibration.measuring.bird_search import Verdict
+
+# What an input's standing gains by a rise, a fall that it did not stop, or nothing at all.
+GAINS = {True: 1.0, False: -1.0, None: -0.15}
+BEST_STANDING, SHARED_STANDING, WORST_STANDING = 2.0, 0.3, -0.6
+
+
+class Ranking:
+    def __init__(self, candidates: Sequence[Control]) -> None:
+        self._standing = {control: -0.25 * rank for rank, control in enumerate(candidates)}
+        self.sent_s = dict.fromkeys(candidates, -math.inf)
+
+    @property
+    def order(self) -> list[Control]:
+        """Among equals, the one that has waited longest comes first."""
+        return sorted(self._standing, key=lambda c: (-self._standing[c], self.sent_s[c]))
+
+    @property
+    def promising(self) -> bool:
+        return max(self._standing.values()) > 0
+
+    @property
+    def proven(self) -> bool:
+        return max(self._standing.values()) >= BEST_STANDING
+
+    def weigh(self, verdict: Verdict) -> bool:
+        """Says whether this is a rise that leaves no doubt about its input."""
+        control, answered, alone = verdict
+        if control not in self._standing:
+            return False
+        standing = self._standing[control] + GAINS[answered]
+        if answered and not alone:
+            standing = max(self._standing[control], SHARED_STANDING)
+        self._standing[control] = min(max(standing, WORST_STANDING), BEST_STANDING)
+        return bool(answered) and standing >= BEST_STANDING
+
+    def credit_opener(self, opener: Step | None) -> None:
+        """What starts a game mostly flaps in it too."""
+        if isinstance(opener, Control) and opener in self._standing:
+            self._standing[opener] = max(self._standing[opener], 0)
+
+    def next_to_try(self, falling_since_s: float) -> Control:
+        """One that has just failed to stop this fall gives way to the next."""
+        order = self.order
+        untried = [c for c in order if self.proven or self.sent_s[c] < falling_since_s]
+        return untried[0] if untried else min(order, key=self.sent_s.__getitem__)

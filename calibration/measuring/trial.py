@@ -1,0 +1,200 @@
+"""Trial flights under a simple rule, which gather what the fits need."""
+
+import math
+from collections.abc import Callable
+
+from calibration.control.restart import RESTART_LIMIT_S, Restarter
+from calibration.control.rig import HOLD_S, Rig
+from calibration.estimation.fitting import Press, Trace
+from calibration.measuring.bird_search import Finding
+from calibration.measuring.failure import CalibrationFailed, Stage, require_sight
+from calibration.model.physics import opening_climb
+from vision.perception.motion import FieldSurvey
+from vision.perception.tracker import Tracker
+from vision.picture import Image
+from vision.scene import Phase, Scene
+
+SHORTEST_HOLD_S = 0.02
+UNANSWERED_LIMIT, HOPELESS = 2, 14
+COAST_S = 0.25
+# A bird that flies among pipes for this long is alive, so its flap was measured wrongly.
+UNRECOGNISED_LIMIT_S = 4.0
+DOUBLES, DOUBLE_S = 3, 0.12
+
+
+class NeverFlown(CalibrationFailed):
+    """No life was seen at all, so what the probe found may not be the bird."""
+
+
+def hold_for(frame_s: float, at_least_s: float) -> float:
+    """Whole frames and a quarter, so that a game sees each press for the same number of ticks."""
+    return (math.ceil(at_least_s / frame_s - 0.25) + 0.25) * frame_s
+
+
+class TrialFlights:
+    def __init__(
+        self, rig: Rig, finding: Finding, restarter: Restarter, report: Callable[[Stage], None]
+    ) -> None:
+        self._rig, self._finding, self._report = rig, finding, report
+        self._geometry = geometry = finding.geometry
+        self._rise = -min(finding.fit.flight)
+        # From a press until its climb can be recognised.
+        self._showing_s = finding.fit.delay_s.value + len(geometry.climb) * geometry.frame_s
+        self._tracker = Tracker(geometry)
+        self.survey = FieldSurvey(geometry.field)
+        self.trace = Trace()
+        self.hold_s = hold_for(geometry.frame_s, max(geometry.frame_s, SHORTEST_HOLD_S))
+        self._restarter = restarter
+        restarter.field, restarter.in_play = geometry.field, finding.picture
+        # The lowest that the bird has reached at all, and since it was last left to fall.
+        self.lowest_bird = self.fell_to = 0.0
+        # Whether the known steps have led back from the latest death with no help.
+        self.way_back_proven = self._has_died = False
+        # The picture that shows the most, with its scene.
+        self.sample: tuple[Image, Scene] | None = None
+        self._speed_at_press, self._pipe_width = 0.0, math.inf
+        self._speed, self._aim = 0.0, geometry.field.top + 0.45 * geometry.field.height
+        self._pressed_s, self._unanswered = -math.inf, 0
+        self._pressed_at: Image | None = None
+        self._doubles, self._doubled_s = 0, -math.inf
+        self._stage = Stage.PIPES
+        self._frame = rig.next_frame()
+        self.scene = self._tracker.see(self._frame)
+
+    def enter(self, stage: Stage) -> None:
+        self._stage = stage
+        self._report(stage)
+
+    def recognise(self, flight: tuple[float, ...]) -> None:
+        """The first few flaps may have been seen badly, so know later lives by a better fit."""
+        self._tracker.expect_climb(opening_climb(flight))
+
+    def take_off(self) -> None:
+        """Get a life going, by another way if the known one fails."""
+        restarter, until_s = self._restarter, self._rig.now() + RESTART_LIMIT_S
+        geometry, unrecognised_s = self._geometry, 0.0
+        while self._rig.now() < until_s:
+            if unrecognised_s > UNRECOGNISED_LIMIT_S and self._stage is Stage.PIPES:
+                raise CalibrationFailed(
+                    Stage.PIPES, "the bird flew, but not as its first flaps did", "Try again"
+                )
+            if self.advance().phase is Phase.PLAYING:
+                enough = restarter.arrived()
+                self.way_back_proven = enough and self._has_died
+                return
+            restarter.advance(self._frame, self.scene)
+            if self.scene.fresh and self.scene.bird and self.scene.gaps:
+                flying = abs(self._speed) / geometry.frame_s > 2 * geometry.bird_height
+                unrecognised_s += flying * geometry.frame_s
+        raise (CalibrationFailed if self.trace.scenes else NeverFlown)(
+            Stage.RESTART,
+            "no flap, restart key or button started a new life",
+            "Show how it is done with `flappybot calibrate --watch`. If the game exits when the "
+            "bird dies, start it with --launch",
+        )
+
+    def fly(self, longest_s: float, up_to: float | None = None) -> None:
+        """Aim at the gaps, or climb to within a flap of `up_to`. Stops early if the life ends."""
+        until_s = self._rig.now() + longest_s
+        while self._rig.now() < until_s and (scene := self.advance()).phase is Phase.PLAYING:
+            if not scene.fresh or not scene.bird:
+                continue
+            self._aim_at_next_gap(scene)
+            if up_to is not None:
+                self._aim = up_to
+                if scene.bird.y < max(up_to, self._geometry.field.top + self._rise) + self._rise:
+                    return
+            since_s = scene.time_s - self._pressed_s
+            self._notice_answer(since_s)
+            if self._is_low(scene.bird.y) and since_s > self._showing_s:
+                self._flap()
+            elif 0 < since_s - DOUBLE_S < 2 * self._geometry.frame_s and self._may_double(scene):
+                self._doubles, self._doubled_s = self._doubles + 1, scene.time_s
+                self._flap()
+                self._unanswered = 0
+
+    def _aim_at_next_gap(self, scene: Scene) -> None:
+        behind = self._geometry.bird_x - self._geometry.bird_width / 2
+        # Scenery can pass for half a pair, until the pipes have been measured.
+        ahead = [
+            gap
+            for gap in scene.gaps
+            if gap.right > behind and (gap.paired or gap.right - gap.left > self._pipe_width * 0.8)
+        ]
+        self._pipe_width = next((g.right - g.left for g in ahead if g.paired), self._pipe_width)
+        if ahead:
+            self._aim = ahead[0].middle
+
+    def _notice_answer(self, since_press_s: float) -> None:
+        climb = self._geometry.climb
+        rising = 0.4 * climb[-1] / len(climb)
+        if self._speed < self._speed_at_press + rising:
+            self._unanswered = 0
+        # The ground also checks a fall. Only one turned into a climb proves a picture one of play.
+        if self._speed < rising < 0 < self._speed_at_press and since_press_s < 2 * self._showing_s:
+            self._restarter.in_play = self._pressed_at
+
+    def _is_low(self, y: float) -> bool:
+        geometry, speed_px_s = self._geometry, self._speed / self._geometry.frame_s
+        # A flap from this line centres the arc on the aim, and keeps it off the ceiling.
+        line = max(
+            self._aim + self._rise / 2, geometry.field.top + 1.2 * self._rise + geometry.bird_height
+        )
+        # Flaps that add up would send a bird that is already fast far past the line.
+        coasting = speed_px_s < 0 and y + COAST_S * speed_px_s < line
+        return y + self._finding.fit.delay_s.value * speed_px_s > line and not coasting
+
+    def _may_double(self, scene: Scene) -> bool:
+        """A flap on the heels of another shows cooldowns and flaps that add up, but needs room."""
+        assert scene.bird is not None
+        field = self._geometry.field
+        clear = all(gap.left > (scene.bird.x + field.right) / 2 for gap in scene.gaps)
+        room = scene.bird.y - field.top > 3 * self._rise + scene.bird.height
+        return clear and room and self._doubles < DOUBLES and scene.time_s > self._doubled_s + 0.5
+
+    def _flap(self) -> None:
+        """The hold starts as short as a frame allows, and grows while presses go unanswered."""
+        if self._unanswered >= HOPELESS:
+            raise CalibrationFailed(
+                Stage.PIPES,
+                "the bird stopped answering",
+                "Name the flap with --flap, and try again",
+            )
+        if self._unanswered >= UNANSWERED_LIMIT and self.hold_s < HOLD_S:
+            self.hold_s = hold_for(self._geometry.frame_s, min(1.8 * self.hold_s, HOLD_S))
+            self._unanswered = 0
+            # The delay may depend on the hold.
+            self.trace.presses.clear()
+        if self._rig.press(self._finding.flap, self.hold_s):
+            self._pressed_s, self._unanswered = self._rig.now(), self._unanswered + 1
+            self._pressed_at = self._frame.image
+            self._speed_at_press = max(self._speed, 0)
+            self.trace.presses.append(Press(self.scene.tick, self._pressed_s))
+
+    def fall(self, longest_s: float) -> bool:
+        """Press nothing until the bird is dead; say whether it died in time."""
+        until_s, self.fell_to = self._rig.now() + longest_s, 0.0
+        while self.scene.phase is Phase.PLAYING and self._rig.now() < until_s:
+            self.advance()
+        return self.scene.phase is not Phase.PLAYING
+
+    def advance(self) -> Scene:
+        self._tracker.study()
+        frame = self._frame = require_sight(self._rig.next_frame())
+        before, scene = self.scene, self._tracker.see(frame)
+        self.scene = scene
+        playing = scene.phase is Phase.PLAYING
+        self._has_died |= scene.ending is not None
+        self.trace.add(scene, alive=playing)
+        if frame.image is None or not scene.bird:
+            return scene
+        if before.bird and scene.fresh:
+            self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
+        if playing:
+            self.survey.add(frame.image)
+            self.fell_to = max(self.fell_to, scene.bird.y + self._geometry.bird_height / 2)
+            self.lowest_bird = max(self.lowest_bird, self.fell_to)
+            whole = scene.gaps and scene.gaps[-1].left < 0.7 * self._geometry.field.right
+            if self.sample is None or (whole and len(scene.gaps) > len(self.sample[1].gaps)):
+                self.sample = frame.image, scene
+        return scene

@@ -1,0 +1,83 @@
+"""What a whole run prints and stores, on the virtual clock."""
+
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from benchmarks.workbench import Setup, Workbench
+from bot.agents.recipes import AgentChoice
+from bot.commands.options import RunOptions
+from bot.commands.session import Session
+from bot.play.restarts import GameChanged
+from bot.storage.runs import runs_of
+from calibration.measuring.procedure import Calibration
+from calibration.overrides import Overrides
+from calibration.store import ProfileFolder
+from vision.errors import UserError
+
+FOLDER = "game"
+
+
+@pytest.fixture
+def run(profile, monkeypatch):
+    """Plays until `changed` holds, and then on a new calibration that has a higher floor."""
+    layout = profile.layout.model_copy(update={"floor_px": profile.layout.floor_px - 2})
+    again = Calibration(profile.model_copy(update={"layout": layout}), np.zeros((4, 4), np.uint8))
+    monkeypatch.setattr(Session, "_calibrate", lambda *_: again)
+
+    def play(changed, **options):
+        bench, changes = Workbench(Setup()), [GameChanged("It has changed")]
+        game = SimpleNamespace(identity=bench.identity, how_to_stop="")
+
+        def change(turn):
+            if changes and changed(turn.scene):
+                bench.sleep(4)
+                raise changes.pop()
+
+        session = Session(game, bench.rig(), ProfileFolder.named(FOLDER), Overrides())
+        session.play(profile, RunOptions(as_json=True, **options), [change])
+
+    return play
+
+
+def results(capsys):
+    """The JSON and the run log, which must agree."""
+    printed = json.loads(capsys.readouterr().out)
+    (stored,) = [run for run in runs_of(ProfileFolder.named(FOLDER)) if run.where == "live"]
+    assert printed["scores"] == [life.score for life in stored.lives]
+    assert printed["deaths"] == len(stored.scores)
+    return printed, stored
+
+
+def test_a_life_that_is_cut_short_by_measuring_again_keeps_its_score(run, capsys):
+    run(lambda scene: scene.score == 2, duration_s=14)
+    printed, stored = results(capsys)
+    assert (printed["scores"][0], len(printed["scores"]), printed["deaths"]) == (2, 2, 0)
+    assert stored.unfinished == printed["scores"]
+
+
+def test_a_dqn_run_keeps_its_scores_through_a_new_calibration(run, capsys, monkeypatch):
+    monkeypatch.setattr("bot.simulation.exam.EXAM_S", 1)
+    choice = AgentChoice("dqn", 0, {"practice_s": 0.01, "birds": 1, "teacher": 0})
+    run(lambda scene: scene.ending, choice=choice, episodes=2, duration_s=30)
+    printed, stored = results(capsys)
+    assert (len(printed["scores"]), stored.agent, stored.settings["birds"]) == (2, "dqn", 1)
+
+
+@pytest.mark.parametrize("failure", [UserError("No model"), OSError("No space")])
+def test_scores_outlast_a_failure_to_resume_play(run, capsys, monkeypatch, failure):
+    def fail(*_):
+        raise failure
+
+    def changed(scene):
+        if scene.score == 2:
+            monkeypatch.setattr("bot.agents.factory.read_table", fail)
+        return scene.score == 2
+
+    with pytest.raises(type(failure), match=str(failure)):
+        run(changed)
+    printed, stored = results(capsys)
+    assert printed["scores"] == [2]
+    assert stored.seconds > stored.lives[0].seconds > 3

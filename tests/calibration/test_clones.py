@@ -1,0 +1,228 @@
+"""Games unlike the classic one, on the virtual clock: calibrated and played with nothing given."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks import variety
+from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.workbench import Setup, Workbench
+from bot.play.restarts import GameChanged
+from bundled_game.cabinet import Page
+from bundled_game.design import BUTTON, Death, Design, LifeCycle, Start, Style, Trigger, Wiring
+from bundled_game.rules import Flight, Ground, Rules
+from bundled_game.themes import THEMES
+from bundled_game.world import Stage
+from calibration.control.guard import ELSEWHERE
+from calibration.control.inputs import FLAP_CONTROLS, Control, Spot
+from vision.errors import UserError
+
+ROOMY = Rules(gap=130, spacing=220, largest_shift=70)
+
+
+def bench_for(rules=ROOMY, **parts):
+    return Workbench(Setup(design=Design(rules, **parts)))
+
+
+def played(bench, duration_s=20):
+    profile = calibrate_on(bench)
+    return profile, play_on(bench, profile, duration_s)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_fixed_sample_of_random_games(seed):
+    result = variety.attempt(seed, pipes=10, deaths=2)
+    assert (result.fault, result.misclicks) == ("", 0)
+    assert (result.missed_deaths, result.false_deaths) == (0, 0)
+    assert result.calibration_s < 90
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"flight": Flight.EASED, "flap": -5, "gravity": 4, "fall_cap": 4},
+        {"flight": Flight.JUMP, "flap": -35},
+        {"extra_gap": 60, "extra_spacing": 120, "missing_half": 0.3},
+        {"ground": Ground.PAINT},
+        {"pipe_width": 125, "spacing": 300, "width": 420},
+    ],
+    ids=["eased and steady", "jump", "uneven course", "painted ground", "wide pipes"],
+)
+def test_flights_and_courses_are_flown_without_training(changes):
+    bench = bench_for(replace(ROOMY, **changes), style=Style((THEMES["dusk"],), plain_pipes=True))
+    _, run = played(bench)
+    assert (run.deaths, run.scores >= [6]) == (0, True)
+    # The run may end on the very frame of a pass, which a pixel's error moves by one.
+    bench.sleep(bench.cabinet.frame_s)
+    assert run.outcome.scoreboard.scores in (run.scores, [bench.world.score])
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(227, id="pipes behind a card"),
+        pytest.param(5093, id="slow bird by a decoy"),
+        pytest.param(5097, id="small eased flap"),
+        pytest.param(5133, id="bird by a margin"),
+        pytest.param(6020, id="large wings in a menu"),
+        pytest.param(6066, id="a flap that only checks the fall"),
+        pytest.param(8004, id="buttons that appear under a click"),
+        pytest.param(7122, id="a button that brings a new skin"),
+    ],
+)
+def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):
+    bench = variety.draw(seed)
+    layout, truth = calibrate_on(bench).layout, bench.truths[-1]
+    assert layout.bird_x_px == pytest.approx(truth.bird_x, abs=4)
+    assert bench.cabinet.misclicks == 0
+
+
+def test_clouds_and_soil_at_pipe_speed_are_no_part_of_any_pipe():
+    rules = replace(ROOMY, spacing=170, missing_half=0.3, ground=Ground.PAINT)
+    bench = bench_for(rules, style=Style((THEMES["dusk"],), parallax=(1, 0.25, 0.5)))
+    profile, errors = calibrate_on(bench), {}
+
+    def compare(turn):
+        for pipe in bench.world.pipes:
+            if turn.scene.fresh and 100 < pipe.left < 110:
+                (gap,) = [gap for gap in turn.scene.gaps if abs(gap.left - pipe.left) < 9]
+                bottom = pipe.gap_top + pipe.gap if pipe.lower else profile.layout.floor_px
+                errors[gap.number] = gap.top - pipe.gap_top * pipe.upper, gap.bottom - bottom
+
+    run = play_on(bench, profile, 70, watchers=(compare,))
+    assert run.outcome.scoreboard.scores == run.scores >= [40]
+    assert max(abs(error) for lips in errors.values() for error in lips) <= 3
+
+
+def test_a_scroll_of_half_a_working_pixel_a_frame_is_counted_once():
+    rules = replace(ROOMY, gravity=0.06, flap=-2.3, fall_cap=2.5, scroll=0.6, spacing=150)
+    theme = replace(THEMES["day"], pipe="#0a0a18")
+    bench = bench_for(rules, style=Style((theme,), scale=1.5), fps=120)
+    assert calibrate_on(bench).physics.scroll_px_s == pytest.approx(108, abs=1)
+
+
+@pytest.mark.parametrize("moved_px", [-17, 17])
+def test_a_bird_that_starts_in_another_column_is_followed(profile, moved_px):
+    bench, scenes = Workbench(Setup(Rules(bird_x=Rules.bird_x + moved_px))), []
+    watchers = (lambda turn: scenes.append(turn.scene),)
+    run = play_on(bench, profile, 20, watchers=watchers)
+    assert scenes[-1].column_offset == pytest.approx(moved_px, abs=2)
+    assert run.deaths == 0
+
+
+def test_an_additive_flap_is_measured():
+    profile, run = played(bench_for(replace(ROOMY, flight=Flight.ADDITIVE, flap=-11, gap=150)))
+    assert profile.physics.boost_px == pytest.approx(11, abs=1)
+    assert max(run.scores) >= 8
+
+
+def test_lost_presses_do_not_make_a_flap_additive():
+    bench = variety.draw(6054)
+    profile = calibrate_on(bench)
+    umpire = variety.Umpire(bench, math.inf, pipes=0, deaths=8)
+    run = play_on(bench, profile, 45, train=True, watchers=(umpire,))
+    assert (run.deaths >= 5, run.profile.physics.boost_px) == (True, 0)
+
+
+def test_an_eased_flap_is_left_to_climb_and_a_late_pipe_is_met():
+    bench = variety.draw(6050)
+    _, run = played(bench, 45)
+    assert run.deaths == 0
+    sent_s = [time_s for time_s, _ in bench.sent if time_s > run.lives[-1].began_s + 1]
+    assert np.diff(sent_s).min() > 0.15
+
+
+def test_a_cooldown_is_learned():
+    bench = bench_for(replace(ROOMY, cooldown_ticks=7, largest_shift=100))
+    profile = calibrate_on(bench)
+    run = play_on(bench, profile, 45, train=True)
+    assert 4 < run.profile.physics.cooldown_s * 30 < 10
+    assert max(run.scores) >= 15
+
+
+def test_a_game_that_speeds_up_and_drifts_is_followed_without_training():
+    bench = bench_for(replace(ROOMY, speed_up=0.4), fps_drift=0.15)
+    profile, scenes = calibrate_on(bench), []
+
+    def hurry(turn):
+        scenes.append(turn.scene)
+        bench.world.score += bench.world.score % 8 == 1 and 7
+
+    run = play_on(bench, profile, 35, watchers=(hurry,))
+    assert run.deaths == 0
+    assert scenes[-1].scroll == pytest.approx(1.4 * ROOMY.scroll, rel=0.03)
+
+
+@pytest.mark.parametrize("trigger", list(Trigger))
+def test_a_click_is_found_however_it_is_read(trigger):
+    profile, run = played(bench_for(wiring=Wiring(("click",), trigger)), 10)
+    assert profile.controls.flap is Control.CLICK
+    assert run.scores >= [3]
+
+
+@pytest.mark.parametrize("way_on", ["Play", "RESTART", "Go on"])
+@pytest.mark.parametrize("first", [True, False], ids=["above", "below"])
+def test_the_button_that_restarts_is_clicked_and_no_other(way_on, first):
+    buttons = (way_on, "Exit") if first else ("Exit", way_on)
+    cycle = LifeCycle(restart=BUTTON, way_on=way_on, buttons=buttons)
+    bench = bench_for(cycle=cycle, style=Style(margins=(60, 40, 60, 50)))
+    (spot,) = [step for step in calibrate_on(bench).controls.restart if isinstance(step, Spot)]
+    bench.sleep(1)
+    assert bench.cabinet.buttons[way_on].collidepoint(spot.point)
+    assert bench.cabinet.misclicks == 0
+
+
+@pytest.mark.parametrize("retitled", [True, False])
+def test_nothing_is_pressed_once_a_click_has_led_elsewhere(retitled):
+    cycle = LifeCycle(restart=BUTTON, way_on="None", buttons=("Play",))
+    bench = bench_for(cycle=cycle, style=Style(decoy=True))
+    if not retitled:
+        bench.title = lambda: "Game"
+    with pytest.raises(UserError, match=ELSEWHERE):
+        calibrate_on(bench)
+    assert (bench.cabinet.page, bench.sent[-1][1]) == (Page.ELSEWHERE, Control.CLICK)
+    assert bench.cabinet.misclicks == 1
+
+
+def test_restart_keys_come_only_while_dead_and_a_reload_last():
+    bench = bench_for(cycle=LifeCycle(restart="f5"))
+    assert Control.F5 in calibrate_on(bench).controls.restart
+    sent = [control for _, control in bench.sent]
+    assert {Control.ENTER, Control.R, Control.CLICK} <= set(sent[: sent.index(Control.F5)])
+    for time_s, control in bench.sent:
+        assert control in FLAP_CONTROLS or not bench.truths[int(time_s * 30)].alive
+
+
+@pytest.mark.parametrize(
+    "cycle",
+    [
+        LifeCycle(title="enter", start=Start.COUNTDOWN, restart="enter", restart_kills=True),
+        LifeCycle(start=Start.AT_ONCE, death=Death.SILENT),
+        LifeCycle(start=Start.AT_ONCE, death=Death.RELOAD),
+        LifeCycle(start=Start.AT_ONCE, death=Death.EXIT),
+        LifeCycle(
+            title=BUTTON, death=Death.DIALOG, lock_s=2, back_to_title=True, buttons=("Play",)
+        ),
+    ],
+    ids=["countdown", "silent", "reload", "exit", "two steps"],
+)
+def test_every_death_is_seen_and_followed_by_a_life(cycle):
+    bench = bench_for(replace(ROOMY, reach_up=75), cycle=cycle)
+    _, run = played(bench, 30)
+    assert run.deaths >= 3
+    assert run.outcome.scoreboard.deaths == pytest.approx(run.deaths, abs=1)
+
+
+def test_play_finds_a_way_back_that_the_profile_does_not_know(profile):
+    bench = Workbench(Setup(restart=Control.R))
+    bench.world.start()
+    bench.sleep(3)
+    assert bench.world.stage is Stage.OVER
+    assert play_on(bench, profile, 15).scores >= [3]
+
+
+def test_a_game_that_has_become_another_is_reported(profile):
+    bench = Workbench(Setup(replace(ROOMY, bird_x=170), flap=Control.UP))
+    assert isinstance(play_on(bench, profile, 99).outcome.failure, GameChanged)

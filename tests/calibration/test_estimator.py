@@ -1,0 +1,77 @@
+"""Live play corrects the model in both directions, from flights in the simulator."""
+
+from dataclasses import replace
+from itertools import islice
+
+import pytest
+
+from bot.agents.q.agent import QAgent
+from bot.interface import Decision, Moment
+from bot.planning.solver import Solver
+from bot.simulation.episode import fly
+from bot.simulation.simulator import Simulator
+from calibration.estimation.estimator import Estimator
+from calibration.estimation.pipe_fit import fit_pipes
+from tests.profiles import edited
+from vision.scene import Ending, Phase
+
+
+@pytest.fixture(scope="module")
+def flight(profile):
+    """Forty seconds of good play."""
+    agent = QAgent(Solver(profile))
+    return list(islice(fly(Simulator(profile, 0), agent), 1200))
+
+
+def learned(profile, moments, **planted):
+    """From a model that earlier play has corrected to the planted physics."""
+    estimator = Estimator(profile, edited(profile, **planted))
+    for scene, _, pressed_s in moments:
+        estimator.add(scene, pressed_s)
+    return estimator.profile.physics
+
+
+def test_every_figure_has_an_error_and_a_correction_brings_its_own(profile, flight):
+    assert profile.uncertainty.keys() == dict(profile.physics).keys()
+    estimator = Estimator(edited(profile, gap_spread_px=300))
+    for scene, _, pressed_s in flight:
+        estimator.add(scene, pressed_s)
+    before, after = (at.uncertainty["gap_spread_px"] for at in (profile, estimator.profile))
+    assert 0 < after < before / 2
+
+
+def test_flaps_that_do_not_add_up_take_the_boost_away(profile, flight):
+    physics = learned(profile, flight, boost_px=9)
+    assert (physics.boost_px, min(physics.flight_px)) == pytest.approx((0, -45), abs=2)
+
+
+def test_quick_flaps_shorten_the_cooldown(profile, flight):
+    assert learned(profile, flight, cooldown_s=0.7).cooldown_s < 0.5
+
+
+@pytest.mark.parametrize(("deaths", "cooldown_s"), [(2, 0.03), (3, 0)])
+def test_a_learned_cooldown_is_given_up_after_a_run_of_deaths(profile, flight, deaths, cooldown_s):
+    moments = []
+    for start in range(0, 200 * deaths, 200):
+        last = flight[start + 199].scene
+        ending = Ending(0, True, last.tick, last.tick)
+        death = Moment(replace(last, phase=Phase.DEAD, ending=ending), Decision(), None)
+        moments += [*flight[start : start + 199], death]
+    assert learned(profile, moments, cooldown_s=0.03).cooldown_s == cooldown_s
+
+
+def test_many_pipes_narrow_the_band_of_gaps(profile, flight):
+    middles = [gap.middle for moment in flight for gap in moment.scene.gaps]
+    physics = learned(profile, flight, gap_spread_px=300)
+    assert physics.gap_spread_px == pytest.approx(max(middles) - min(middles), rel=0.15)
+
+
+def test_an_impossible_refit_is_left_out_and_the_others_are_kept(profile, flight, monkeypatch):
+    def misfit(*arguments):
+        fit = fit_pipes(*arguments)
+        return fit and replace(fit, gap=fit.gap._replace(value=3))
+
+    monkeypatch.setattr("calibration.estimation.estimator.fit_pipes", misfit)
+    physics = learned(profile, flight, delay_s=0.15)
+    assert physics.gap_px == profile.physics.gap_px
+    assert physics.delay_frames == profile.physics.delay_frames

@@ -1,0 +1,330 @@
+"""Input needs evidence that the window is a game, on the virtual clock."""
+
+import random
+from dataclasses import replace
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.starts import is_found_within, start_a_life
+from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.workbench import Setup, Workbench
+from bundled_game.design import Death, LifeCycle, Start, Style, Wiring
+from bundled_game.rules import Ground, Rules
+from calibration.control.evidence import Evidence
+from calibration.control.guard import ELSEWHERE, NO_EVIDENCE, REST_S
+from calibration.control.inputs import Control, Spot, UserInput
+from calibration.control.recognition import Recogniser, Screens
+from vision.errors import UserError
+from vision.perception.landmarks import Grid, Views
+from vision.picture import Rect
+
+CLASSIC = Setup().classic()
+IN_A_PAGE = replace(CLASSIC, style=Style(margins=(200, 100, 200, 90)))
+# No ground scrolls on its start screen, so nothing there says that it is a game.
+PLAIN = replace(IN_A_PAGE, rules=Rules(ground=Ground.NONE))
+
+
+class Window(Workbench):
+    """A game that was not launched. `shows` may put anything else in its place."""
+
+    def __init__(self, design=IN_A_PAGE):
+        super().__init__(Setup(design=design, launched=False))
+        self.shows, self.clicks = None, []
+
+    def grab(self, part=None):
+        image = super().grab()
+        image = self.shows(image) if self.shows else image
+        return part.crop(image) if part else image
+
+    def down(self, control, point):
+        self.clicks += [point] * (control is Control.CLICK)
+        return super().down(control, point)
+
+
+def document(image, paper=(255, 255, 255, 0)):
+    return written(image.shape, paper)
+
+
+@cache
+def written(shape, paper):
+    page = np.full(shape, paper, np.uint8)
+    for y in range(30, len(page), 26):
+        cv2.putText(page, f"Dear reader, line {y} of a mail " * 3, (20, y), 0, 0.6, (30, 30, 30), 1)
+    return page
+
+
+def scrolled(image):
+    return np.roll(image, -70, axis=0)
+
+
+def zoomed(image):
+    height, width = image.shape[:2]
+    return cv2.resize(image, None, fx=1.15, fy=1.15)[:height, 50 : 50 + width].copy()
+
+
+def with_dialog(image):
+    image = image // 2
+    cv2.rectangle(image, (110, 90), (580, 230), (255, 255, 255), -1)
+    return image
+
+
+def with_find_bar(image):
+    image = image.copy()
+    cv2.rectangle(image, (330, 95), (640, 150), (255, 255, 255), -1)
+    return image
+
+
+@pytest.fixture(scope="module")
+def known():
+    """The game in its page, as one command leaves it to the next."""
+    window = Window()
+    start_a_life(window)
+    return calibrate_on(window), window.rig().guard.screens
+
+
+def recalled(known):
+    window = Window()
+    window.rig().guard.recall(known[1])
+    return window
+
+
+def play(window, profile, duration_s, *watchers):
+    return play_on(window, profile, duration_s, watchers=watchers)
+
+
+def in_a_document(image):
+    page = document(image).copy()
+    Rect(200, 100, 288, 512).crop(page)[:] = Rect(200, 100, 288, 512).crop(image)
+    return page
+
+
+@pytest.mark.parametrize(
+    "still", [document, lambda image: document(image, (232, 168, 74, 0)), in_a_document]
+)
+def test_a_document_gets_nothing_whatever_its_colour_or_pictures(known, still):
+    window = recalled(known)
+    page = still(window.grab())
+    window.shows = lambda image: page
+    window.user_press(Control.SPACE)
+    assert NO_EVIDENCE in str(play(window, known[0], 25).outcome.failure)
+    assert window.sent == []
+
+
+@pytest.mark.parametrize(
+    ("from_s", "probes"), [(0, {1}), (7, {0, 1})], ids=["start screen", "play"]
+)
+def test_a_video_gets_one_probe_at_most(profile, from_s, probes):
+    bench, film = Workbench(Setup()), []
+    while bench.now() < 4:
+        film.append(bench.rig().next_frame().image)
+    play(bench, profile, 12, lambda turn: film.append(turn.frame.image))
+    window, film = Window(CLASSIC), [image for image in film if image is not None]
+    window.shows = lambda image: film[round(30 * (window.now() + from_s))]
+    assert not is_found_within(window, 5)
+    window.user_press(Control.SPACE)
+    assert not is_found_within(window, 3)
+    assert len(window.sent) in probes
+
+
+@pytest.mark.parametrize(
+    ("design", "probe"), [(CLASSIC, Control.SPACE), (IN_A_PAGE, Control.CLICK)]
+)
+def test_a_start_screen_that_answers_its_probe_needs_no_help(design, probe):
+    window = Window(replace(design, wiring=Wiring()))
+    assert is_found_within(window, 5)
+    assert [control for _, control in window.sent] == [probe]
+    assert window.rig().guard.field == tuple(window.cabinet.field)
+
+
+@pytest.mark.parametrize(
+    "cycle",
+    [LifeCycle(), LifeCycle(start=Start.AT_ONCE, restart="r"), LifeCycle(death=Death.RELOAD)],
+    ids=["waits", "drops at once", "reloads"],
+)
+def test_any_other_game_gets_nothing_until_the_user_has_flapped_once(cycle):
+    window = Window(replace(PLAIN, cycle=cycle))
+    assert (is_found_within(window, 5), window.sent) == (False, [])
+    start_a_life(window)
+    assert is_found_within(window, 3)
+    assert calibrate_on(window).physics.gap_px == pytest.approx(100, abs=2)
+    assert all(map(window.cabinet.field.collidepoint, window.clicks))
+
+
+def test_stored_screens_are_evidence_and_a_click_comes_before_any_key(known):
+    window = recalled(known)
+    assert play(window, known[0], 8).scores >= [2]
+    assert [control for _, control in window.sent[:2]] == [Control.CLICK, Control.SPACE]
+
+
+@pytest.mark.parametrize("by_user", [True, False], ids=["by the user", "by itself"])
+@pytest.mark.parametrize("change", [document, scrolled, zoomed, with_dialog])
+def test_play_pauses_for_a_change_in_the_window_and_then_goes_on(known, change, by_user):
+    window, stored = recalled(known), []
+
+    def user(turn):
+        away = 4 < window.now() < 9
+        if by_user and away != bool(window.shows):
+            window.user_press(None)
+        window.shows = change if away else None
+        stored.extend([turn.frame.time_s] * (turn.frame.image is not None))
+
+    run = play(window, known[0], 17, user)
+    assert [time_s for time_s in stored if 4.1 < time_s < 9] == []
+    assert [time_s for time_s, _ in window.sent if 4.1 < time_s < 9] == []
+    assert (run.deaths, run.outcome.scoreboard.deaths, run.scores[-1] > 0) == (1, 0, True)
+
+
+@pytest.mark.parametrize("shows", [None, with_find_bar], ids=["unseen", "a bar over the field"])
+def test_no_key_follows_the_users_shortcut_until_they_rest_and_the_field_is_clicked(known, shows):
+    window, typing = recalled(known), [(4, None), (5, Control.A), (6, Control.B)]
+
+    def user(turn):
+        if typing and window.now() > typing[0][0]:
+            window.user_press(typing.pop(0)[1])
+        window.shows = shows if 4 < window.now() < 10 else None
+
+    play(window, known[0], 12, user)
+    time_s, control = next(sent for sent in window.sent if sent[0] > 4.1)
+    assert (control, time_s > (10 if shows else 8)) == (Control.CLICK, True)
+
+
+def test_a_new_screen_of_the_games_own_is_no_pause_even_beside_an_advertisement(known):
+    window, obstacles = recalled(known), set()
+
+    def page(image):
+        image = image.copy()
+        image[200:330, 20:100] = round(50 * window.now()) * 37 % 256
+        if window.now() > 4:
+            Rect(200, 100, 288, 512).crop(image)[:] = 255
+        return image
+
+    window.shows = page
+    play(window, known[0], 7, lambda turn: obstacles.add(turn.frame.obstacle))
+    assert (obstacles, window.sent[-1][0] > 6) == ({""}, True)
+
+
+@pytest.mark.parametrize("light", [1, 0.4])
+@pytest.mark.parametrize(
+    ("page_px", "thing_px", "known"), [(1900, 290, True), (1900, 450, False), (600, 450, False)]
+)
+def test_a_dialog_is_told_from_a_wide_pipe_where_the_game_fills_the_page(
+    page_px, thing_px, known, light
+):
+    recogniser = Recogniser(Screens((page_px, 1000), Rect(0, 90, page_px, 910), []), str)
+    recogniser.is_framed, sky = True, np.full((1000, page_px, 4), 120, np.uint8)
+    recogniser.trust(sky)
+    recogniser.study(0)
+    sky[90:] = 120 * light
+    Rect((page_px - thing_px) // 2, 90, thing_px, 210).crop(sky)[:] = 250
+    assert recogniser.recognises(sky, 1) == known
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [[(Control.CLICK, (370, 20))], [(None, None), (Control.A, None)]],
+    ids=["a click on a tab", "a letter in the address bar"],
+)
+def test_a_flight_on_the_bots_last_flap_is_no_answer_to_the_user(known, inputs):
+    window, left_s = recalled(known), []
+
+    def user(turn):
+        if not left_s and window.now() > 4 and window.now() - window.sent[-1][0] < 0.05:
+            left_s.append(window.now())
+            # The game gets none of these.
+            window._user_inputs.extend(UserInput(window.now(), *heard) for heard in inputs)
+
+    play(window, known[0], 9, user)
+    time_s, control = next(sent for sent in window.sent if sent[0] > left_s[0] + 0.1)
+    assert (control, time_s - left_s[0] >= REST_S) == (Control.CLICK, True)
+
+
+def test_a_click_beside_the_field_proves_nothing_even_if_the_bird_flies():
+    window = Window(PLAIN)
+    assert not is_found_within(window, 2)
+    start_a_life(window)
+    window._user_inputs[:] = [UserInput(window.now(), Control.CLICK, (370, 20))]
+    assert not is_found_within(window, 4)
+
+
+def test_a_flap_of_the_users_own_is_no_pause(known):
+    window, obstacles = recalled(known), set()
+
+    def user(turn):
+        obstacles.add(turn.frame.obstacle)
+        if turn.scene.tick == 90:
+            window.user_press(Control.SPACE)
+
+    play(window, known[0], 6, user)
+    assert obstacles == {""}
+
+
+@pytest.mark.parametrize("other_page", [True, False])
+def test_a_launched_game_may_change_its_title_but_not_its_picture_as_well(profile, other_page):
+    bench = Workbench(Setup())
+    grab, bench.title = bench.grab, lambda: "Inbox" if bench.now() > 6.15 else "Game"
+
+    def switch(turn):
+        if turn.frame.time_s > 6.15 and other_page:
+            bench.grab = lambda part=None: (part or Rect(0, 0, 288, 512)).crop(document(grab()))
+
+    failure = play(bench, profile, 30 if other_page else 9, switch).outcome.failure
+    assert (bench.sent[-1][0] < 6.2, ELSEWHERE in str(failure)) == (other_page, other_page)
+
+
+def test_the_guard_outlasts_each_spell_of_play(known):
+    window = recalled(known)
+    play(window, known[0], 3)
+    window.shows, sent = document, len(window.sent)
+    with pytest.raises(UserError, match=ELSEWHERE):
+        calibrate_on(window)
+    assert len(window.sent) == sent
+
+
+def test_a_click_outside_the_field_is_sent_only_where_it_was_named(known):
+    rig, outside = recalled(known).rig(), Spot.at((20, 300))
+    rig.next_frame()
+    assert not rig.press(outside, 0.05)
+    rig.guard.allow([outside])
+    assert rig.press(outside, 0.05)
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 40), st.floats(0.35, 1))
+def test_a_screen_is_known_however_dim_and_noise_never_is(seed, grain, light):
+    image = Workbench(Setup()).grab()
+    grid = Grid(bounds := Rect(0, 0, 288, 512))
+    views = Views(grid.cells(bounds))
+    views.learn(grid.sample(image), grid.sample(image))
+    noise = np.random.default_rng(seed).integers(0, 256, (512 // grain, 288 // grain, 4), np.uint8)
+    noise = cv2.resize(noise, bounds[2:], interpolation=cv2.INTER_NEAREST)
+    known = [
+        views.recognise(grid.sample(picture), strictly=True, dimmed=False, any_skin=False)
+        for picture in ((light * image).astype(np.uint8), noise)
+    ]
+    assert known == [True, False]
+
+
+def fooled_by_a_ball(seed):
+    """It bounces by itself, in the frames that a busy machine sees, while the user presses."""
+    dice, evidence = random.Random(seed), Evidence(Rect(0, 0, 240, 480))
+    period_s, height = dice.uniform(0.6, 2.4), dice.uniform(90, 380)
+    slowest_s, now_s = dice.choice([0.04, 0.08, 0.16]), dice.uniform(0, 3)
+    presses_s = sorted(now_s + dice.uniform(2, 4) for _ in range(dice.randint(1, 4)))
+    until_s = presses_s[-1] + 3
+    while (now_s := now_s + dice.uniform(0.03, slowest_s)) < until_s:
+        while presses_s and presses_s[0] < now_s:
+            evidence.pressed(UserInput(presses_s.pop(0), Control.SPACE))
+        y = 40 + height * (2 * (now_s / period_s % 1) - 1) ** 2
+        image = np.full((480, 240, 4), 230, np.uint8)
+        if evidence.see(cv2.circle(image, (90, round(y)), 14, (40, 60, 220), -1), now_s):
+            return True
+    return False
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_what_bounces_by_itself_proves_nothing_whenever_the_user_presses(seed):
+    assert not fooled_by_a_ball(seed)

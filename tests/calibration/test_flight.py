@@ -1,0 +1,66 @@
+"""The flight step, and the filter that follows a bird along it."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibration.model.flight import Flight
+from calibration.model.flight_filter import FlightFilter
+from tests.profiles import edited
+from vision.scene import Bird, Phase, Scene
+
+CURVE = -6, -10, -12, -12, -10, -6
+
+
+def path(physics, flaps):
+    flight, state = Flight(physics), (0, 0)
+    return [(state := flight.step(*state, bool(flap)))[0] for flap in flaps]
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, [-6, -10, -12, -18, -22, -24, -24, -22, -18, -14]),
+        ({"carry_px": (0, 0, 0, 5, 0)}, [-6, -10, -12, -13, -17, -19, -19, -17, -13, -9]),
+        ({"boost_px": 4}, [-6, -10, -12, -16, -18, -18, -16, -12, -8, -4]),
+    ],
+)
+def test_a_flight_against_paper(profile, changes, expected):
+    physics = edited(profile, **{"flight_px": CURVE, "carry_px": (0,)} | changes).physics
+    assert path(physics, [0, 0, 0, 1, 0, 0, 0, 0, 0, 0]) == expected
+
+
+@given(st.integers(0, 2**32 - 1), st.sampled_from([0, 4]))
+def test_many_birds_fly_as_each_does_alone(profile, seed, boost_px):
+    physics = edited(profile, flight_px=CURVE, boost_px=boost_px).physics
+    flaps, state = np.random.default_rng(seed).random((30, 5)) < 0.2, (0, np.zeros(5, int))
+    for row in flaps:
+        state = Flight(physics).step(*state, row)
+    assert state[0].tolist() == [path(physics, own)[-1] for own in flaps.T]
+
+
+def seen(tick, y):
+    return Scene(tick / 30, tick, Phase.PLAYING, Bird(74, y, 34, 24), (), 0)
+
+
+def test_a_late_press_is_not_mistaken_for_the_one_after_it(profile):
+    changes = {"delay_s": 5 * profile.physics.frame_s, "flight_px": (-30, -28, -26)}
+    flight = FlightFilter(edited(profile, **changes).physics)
+    # Presses at 10 and 12 are due to show at 15 and 17. The first shows at 16.
+    for tick in range(17):
+        flight.follow(seen(tick, 300 + 2 * tick - 32 * (tick == 16)))
+        if tick in (10, 12):
+            flight.pressed(tick)
+    assert flight.predict()[0] == pytest.approx(300 - 24, abs=1)
+
+
+@pytest.mark.parametrize(("wild_ticks", "expected_px"), [({12}, 0), ({12, 13, 14, 15, 16}, 80)])
+def test_one_wild_sighting_is_ignored_and_a_run_of_them_is_followed(
+    profile, wild_ticks, expected_px
+):
+    flight = FlightFilter(profile.physics)
+    for tick in range(1, max(wild_ticks) + 1):
+        y = 200 + profile.physics.drop(tick)
+        estimate = flight.follow(seen(tick, y + 80 * (tick in wild_ticks)))
+    assert estimate - y == pytest.approx(expected_px, abs=8)

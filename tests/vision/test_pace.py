@@ -1,0 +1,38 @@
+"""Counting ticks from made-up times and scrolls."""
+
+import numpy as np
+import pytest
+
+from vision.perception.pace import Pace
+
+
+def count(pictures):
+    """Each is the frames of the clock and the pixels of scroll since the last, after a lead-in."""
+    pace, time_s, ticks = Pace(1 / 30, 4, 1), 0, []
+    for frames, shift in [(1, 4)] * 60 + pictures:
+        time_s += frames / 30
+        ticks.append(pace.count(time_s, shift))
+        pace.study()
+    return ticks[60:], pace.scroll
+
+
+@pytest.mark.parametrize("stride", [5.5, 6, 8, 11])
+def test_a_sudden_rise_in_speed_is_not_dropped_frames(stride):
+    shifts = np.diff(np.floor(stride * np.arange(21))).astype(int).tolist()
+    ticks, scroll = count([(1, shift) for shift in shifts])
+    # The first long stride cannot be told from a picture that was grabbed late.
+    assert sum(tick != 1 for tick in ticks) == 1
+    assert scroll == pytest.approx(stride, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "pictures",
+    [
+        pytest.param([(2, 8)] * 9, id="every other frame is dropped"),
+        pytest.param([(1, 12), (3, 4), (1, 8), (2, 4)], id="grabs are held up"),
+        pytest.param([(7, 4)] + [(1, 8)] * 6, id="the game stalls and catches up"),
+        pytest.param([(1, 8), (1, 4), (1, 4), (1, 8)], id="the game skips now and then"),
+    ],
+)
+def test_uneven_frames_are_counted_by_the_scroll(pictures):
+    assert count(pictures) == ([shift // 4 for _, shift in pictures], 4)

@@ -1,0 +1,1 @@
+"""From a window, a recording or a video to frames."""

@@ -1,0 +1,1 @@
+"""From frames to scenes: the bird, the pipes, lives and menus."""

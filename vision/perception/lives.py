@@ -1,0 +1,307 @@
+"""Tells life from death, and counts pipes.
+
+Neither motion nor stillness proves anything: ground scrolls in menus, and pipes scroll after
+death. So a life begins with a flap of the measured shape, and ends when the world stops behaving
+as it does in play: the pipes halt, or the bird rests, vanishes, or floats without flapping.
+"""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from vision.capture.camera import Closure
+from vision.scene import Bird, Ending, Gap, Geometry, Phase
+
+PIPES_HALTED_S = 0.12
+BIRD_RESTING_S = 0.35
+# Scrolling pipes speak for life, so the bird gets longer to turn up again.
+BIRD_RESTING_IN_SCROLL_S = 1.0
+# It may be above the window, or hovering, which quick presses allow in some games.
+BIRD_ALOFT_S = 3.0
+# Below this share of the field, a bird may be on the ground.
+LOW = 0.62
+# Longer than any arc: by then a living bird has flapped, or is lower than it has yet been.
+BIRD_FLOATING_S = 1.5
+# A bird is dead that has gone this share of its height into a pipe, then only sunk for so long.
+DENT, SINKING_S = 0.25, 1.2
+FROZEN_S = 0.5
+# Pipes that stop with the bird this near to one, in its own heights, have not merely stalled.
+GRAZE = 0.1
+# A dead bird may go on rising for this long, on the flap that was to have saved it.
+LAST_FLAP_S = 0.2
+# A life that ends this soon after a spell out of sight was lost to that spell.
+AFTERMATH_S = 1.0
+
+
+class Mark(NamedTuple):
+    """When something last happened, and where the bird was."""
+
+    time_s: float
+    tick: int
+    y: float
+
+
+class FlapSpotter:
+    """Recognises the climb that opens a flap."""
+
+    def __init__(self, climb: tuple[float, ...], additive: bool) -> None:
+        self._climb = climb
+        # Where the game's clock is not the display's, a frame can show a tick early or late.
+        around = sliding_window_view([0, *climb, *climb[-1:], 0, 0], 3)[: len(climb)]
+        slack = -0.2 * min(climb, default=0)
+        self._highest = (6 if additive else 1.2) * around.min(axis=1) - slack
+        self._lowest = around.max(axis=1) + slack
+        self._trail: deque[tuple[int, float]] = deque(maxlen=len(climb) + 1)
+
+    def see(self, tick: int, bird: Bird | None) -> bool:
+        climb, trail = self._climb, self._trail
+        if bird is None or not climb:
+            trail.clear()
+            return False
+        trail.append((tick, bird.y))
+        # A path with long holes in it can be drawn through anything.
+        watched = len(climb) <= tick - trail[0][0] <= 1.3 * len(trail)
+        if not watched or bird.y - trail[0][1] > 0.75 * climb[-1]:
+            return False
+        ticks, heights = zip(*trail, strict=True)
+        path = np.interp(np.arange(tick - len(climb), tick + 1), ticks, heights)
+        path = path[1:] - path[0]
+        return bool(((self._highest < path) & (path < self._lowest)).all())
+
+
+class Life:
+    """The signs of life since one take-off."""
+
+    def __init__(self, geometry: Geometry, start: Mark) -> None:
+        self._geometry = geometry
+        # The tick at which each pipe was passed, under its number.
+        self.passed: dict[int, int] = {}
+        self._ahead: set[int] = set()
+        # Above this, the bird cannot be lying on the ground.
+        self._airborne_y: float = geometry.field.point(0, LOW)[1]
+        self._flapped = self._sank = self._moved = self.unhalted = start
+        self._scrolled_s = -math.inf
+        self._picture_s = start.time_s
+        self._halted = self._resting = self._in_sight = False
+        self.confirmed, self._began = False, start.tick + 2 * len(geometry.climb)
+        # The latest tick and y of an unbroken flight, and its lowest and highest y.
+        self._stretch = start.tick, start.y, start.y, start.y + geometry.climb[-1]
+        self._landed_y = (geometry.floor or math.inf) - 0.55 * geometry.bird_height
+        # Where the bird hit the floor, or was before it turned up somewhere that it cannot have
+        # flown to. Only pipes that scroll on can speak against that.
+        self._downed: Mark | None = None
+        # Where it went into a pipe, if it has not risen since.
+        self._struck: Mark | None = None
+        # Where it was when the pipes last moved, if that was against one.
+        self._grazed: Mark | None = None
+
+    def see(
+        self,
+        time_s: float,
+        tick: int,
+        bird: Bird | None,
+        flapped: bool,
+        gaps: tuple[Gap, ...],
+        shift: int | None,
+    ) -> None:
+        self._picture_s, self._in_sight = time_s, bird is not None
+        self._confirm(tick, bird, shift)
+        now = Mark(time_s, tick, bird.y if bird else self._moved.y)
+        if shift:
+            self._downed = None
+        if not self._downed and self._is_put_back(now):
+            self._downed = self._moved
+        # The frame of the landing may never be drawn. A longer step is to some other thing.
+        step = now.y - self._moved.y
+        if (
+            not self._downed
+            and max(0, self._landed_y - now.y) < step < 2 * self._geometry.bird_height
+        ):
+            self._downed = now
+        self._resting = abs(now.y - self._moved.y) < 0.15 * self._geometry.bird_height
+        if not self._resting:
+            self._moved = now
+        if flapped:
+            self._flapped = now
+        if bird and shift:
+            self._grazed = now if self._is_inside(bird, gaps, -GRAZE) else None
+        if flapped or now.y < self._sank.y - DENT * self._geometry.bird_height:
+            self._struck = None
+        elif bird and not self._struck and self._is_inside(bird, gaps, DENT):
+            self._struck = now
+        if flapped or now.y > self._sank.y:
+            self._sank = now
+        # Pipes that stood still and were then forgotten have still halted.
+        halting = shift == 0 and self._scrolled_s > -math.inf
+        self._halted = halting or (self._halted and shift is None)
+        if not self._halted:
+            self.unhalted = now
+        if shift:
+            self._scrolled_s = time_s
+            self._count(now, gaps)
+
+    def doubt(self, time_s: float) -> None:
+        """After a spell out of sight, the life goes on only if the pipes are soon seen to."""
+        self._halted = True
+        self.unhalted = self.unhalted._replace(time_s=time_s + PIPES_HALTED_S)
+
+    def contact(self, time_s: float) -> tuple[Mark, Mark] | None:
+        """If the bird is dead by now, the first and last moment at which it can have been hit."""
+        if self._halted and time_s - self.unhalted.time_s > PIPES_HALTED_S:
+            return self.unhalted, self.unhalted
+        if self._downed and time_s - self._downed.time_s > PIPES_HALTED_S:
+            return self._downed, self._downed
+        if self._struck and self._picture_s - self._struck.time_s > SINKING_S:
+            return self._flapped, self._struck
+        height = self._geometry.bird_height
+        scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
+        plunging = self._moved.y > self._flapped.y + 3 * height
+        if self._grazed and time_s - self._scrolled_s > FROZEN_S:
+            return self._grazed, self._grazed
+        # A picture that froze in normal flight is a stall; what follows it will tell.
+        if time_s > self._picture_s and (scrolling or not (self._resting or plunging)):
+            return None
+        field = self._geometry.field
+        if self._moved.y < field.top + 2 * height:
+            patience_s = BIRD_ALOFT_S
+        elif self._in_sight and self._moved.y < self._airborne_y:
+            patience_s = BIRD_ALOFT_S if scrolling else BIRD_FLOATING_S
+        else:
+            patience_s = BIRD_RESTING_IN_SCROLL_S if scrolling else BIRD_RESTING_S
+        if time_s - self._moved.time_s > patience_s:
+            return min(self._flapped, self._moved), self._struck or self._moved
+        floated_s = time_s - max(self._sank.time_s, self._scrolled_s)
+        if floated_s > max(patience_s, BIRD_FLOATING_S):
+            return self._flapped, self._sank
+        return None
+
+    @property
+    def earliest_contact_tick(self) -> int:
+        """The soonest that `contact` can ever give from now on, since marks only move forward."""
+        always = self._flapped, self._sank, self._moved, self.unhalted
+        marks = *always, self._downed, self._struck, self._grazed
+        return min(mark.tick for mark in marks if mark)
+
+    def _confirm(self, tick: int, bird: Bird | None, shift: int | None) -> None:
+        """A menu's animation can look like a flap, but neither flies far nor brings pipes."""
+        if self.confirmed or bird is None:
+            return
+        geometry, (last_tick, last_y, lowest, highest) = self._geometry, self._stretch
+        if tick - last_tick > 3 or abs(bird.y - last_y) > geometry.bird_height - geometry.climb[-1]:
+            lowest = highest = bird.y
+        self._stretch = tick, bird.y, max(lowest, bird.y), min(highest, bird.y)
+        far = lowest - highest > max(1.5 * geometry.bird_height, 0.15 * geometry.field.height)
+        self.confirmed = (
+            bool(self.passed) or far or (bool(shift) and self._flapped.tick > self._began)
+        )
+
+    def _is_inside(self, bird: Bird, gaps: tuple[Gap, ...], depth: float) -> bool:
+        """Whether the bird is in a pipe by this share of its height."""
+        dent = depth * self._geometry.bird_height
+        across, down = self._geometry.bird_width / 2 - dent, self._geometry.bird_height / 2 - dent
+        beside = (gap for gap in gaps if gap.left - across <= bird.x <= gap.right + across)
+        return any(gap.paired and not gap.top + down < bird.y < gap.bottom - down for gap in beside)
+
+    def _is_put_back(self, now: Mark) -> bool:
+        """Whether a bird that had sunk far has leapt up again: the game has restarted itself."""
+        geometry, last = self._geometry, self._moved
+        plunged = last.y > max(
+            self._flapped.y + 3 * geometry.bird_height, geometry.field.point(0, LOW)[1]
+        )
+        flaps = 1 + (now.time_s - last.time_s) / 0.3
+        return plunged and last.y - now.y > geometry.bird_height - 2 * flaps * geometry.climb[-1]
+
+    def _count(self, now: Mark, gaps: tuple[Gap, ...]) -> None:
+        for gap in gaps:
+            if (gap.left + gap.right) / 2 > self._geometry.bird_x + 0.5:
+                self._ahead.add(gap.number)
+                if gap.paired:
+                    self._airborne_y = max(
+                        self._airborne_y, gap.bottom - self._geometry.bird_height
+                    )
+            elif gap.number in self._ahead:
+                self._ahead.remove(gap.number)
+                # Flying over a pipe does not count.
+                if gap.top < now.y < gap.bottom:
+                    self.passed[gap.number] = now.tick
+
+
+class Lives:
+    def __init__(self, geometry: Geometry) -> None:
+        self.expect(geometry)
+        self._life: Life | None = None
+        self._between_lives = Phase.WAITING
+        self._last_score = 0
+        self._out_of_sight = False
+        self._picture_s = self._hidden_s = self._ended_s = self._lowest_y = -math.inf
+
+    def expect(self, geometry: Geometry) -> None:
+        self._geometry, self._spotter = geometry, FlapSpotter(geometry.climb, geometry.additive)
+
+    @property
+    def phase(self) -> Phase:
+        if self._out_of_sight:
+            return Phase.SIGHT_LOST
+        return Phase.PLAYING if self._life else self._between_lives
+
+    @property
+    def score(self) -> int:
+        return len(self._life.passed) if self._life else self._last_score
+
+    def unsure_ticks(self, tick: int) -> int:
+        return tick - self._life.earliest_contact_tick if self._life else 0
+
+    def see(
+        self, time_s: float, tick: int, bird: Bird | None, gaps: tuple[Gap, ...], shift: int | None
+    ) -> Ending | None:
+        """Take a new picture. `shift` is the scroll, or None with no pipe in view."""
+        returned = self._hidden_s - self._picture_s > FROZEN_S
+        self._out_of_sight, self._picture_s = False, time_s
+        flapped = self._spotter.see(tick, bird)
+        if self._life:
+            self._life.see(time_s, tick, bird, flapped, gaps, shift)
+            if returned:
+                self._life.doubt(time_s)
+        elif bird and flapped and time_s - self._ended_s > LAST_FLAP_S:
+            self._life = Life(self._geometry, Mark(time_s, tick, bird.y))
+        elif bird:
+            # A dead bird only falls; one that is higher again has been put back at the start.
+            self._lowest_y = max(self._lowest_y, bird.y)
+            if bird.y < self._lowest_y - 2 * self._geometry.bird_height:
+                self._between_lives = Phase.WAITING
+        return self._judge(time_s)
+
+    def wait(self, time_s: float, hidden: bool) -> Ending | None:
+        """Let time pass with no new picture."""
+        if hidden:
+            self._hidden_s = time_s
+        ending = None if hidden else self._judge(time_s)
+        self._out_of_sight = hidden or bool(self._life and time_s - self._picture_s > FROZEN_S)
+        return ending
+
+    def _judge(self, time_s: float) -> Ending | None:
+        contact = self._life and self._life.contact(time_s)
+        if not self._life or not contact:
+            return None
+        earliest, latest = contact
+        return self._end(self._life, earliest, latest, latest.time_s - self._hidden_s > AFTERMATH_S)
+
+    def close(self, closure: Closure) -> Ending | None:
+        """The window has gone. A game that crashed says nothing of how the bird flew."""
+        life = self._life
+        if not life:
+            return None
+        # The last pictures may be of whatever lay behind the window.
+        return self._end(life, life.unhalted, life.unhalted, died=closure is Closure.QUIT)
+
+    def _end(self, life: Life, earliest: Mark, latest: Mark, died: bool) -> Ending | None:
+        if not life.confirmed:
+            self._life = None
+            return None
+        self._last_score = sum(tick < latest.tick for tick in life.passed.values())
+        self._between_lives = Phase.DEAD if died else Phase.WAITING
+        self._life, self._lowest_y, self._ended_s = None, -math.inf, self._picture_s
+        return Ending(self._last_score, died, earliest.tick, latest.tick)
