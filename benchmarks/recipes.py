@@ -137,9 +137,9 @@ def speed() -> None:
         agent, times_ms = factory.agent(), []
     flight = fly(Simulator(profile, 0), factory.agent())
     for scene, decision, _ in islice(flight, 3000):
-        if glance := decision.state:
+        if pixels := decision.state:
             started_s = time.perf_counter()
-            agent.decide(scene, glance.frame.view)
+            agent.decide(scene, pixels.frame.view)
             times_ms.append(1000 * (time.perf_counter() - started_s))
     median, worst = np.percentile(times_ms, [50, 99])
     peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9

@@ -15,7 +15,7 @@ from benchmarks.records.reflexes import measured_at
 from benchmarks.records.rows import Row
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
-from bot.play.recording import recording_to
+from bot.play.recorder import recording_to
 from bot.storage.runs import Life, Run
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
 

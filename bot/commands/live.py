@@ -7,7 +7,7 @@ from pathlib import Path
 from bot.agents.factory import require_libraries
 from bot.commands.options import RunOptions
 from bot.commands.session import session_at
-from bot.play.recording import recorder_for
+from bot.play.recorder import recorder_for
 from bot.terminal import say
 from bot.window.attach import Game, Where, attached, opened
 from calibration.control.rig import Stopped

@@ -1,4 +1,4 @@
-"""One sitting at a real window: measuring, playing, and measuring again when the game changes."""
+"""One session at a real window: measuring, playing, and measuring again when the game changes."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,7 @@ from bot.commands.options import RunOptions
 from bot.display.results import measurements
 from bot.play.outcome import Watcher
 from bot.play.recalibration import play_and_recalibrate
-from bot.play.recording import recording_to
+from bot.play.recorder import recording_to
 from bot.storage.screens import keep_screens, recall_screens
 from bot.terminal import say
 from bot.window.attach import Game, attached, identity_of

@@ -8,7 +8,7 @@ MILESTONE_PIPES = 25
 
 
 class Announcer:
-    """A watcher. To name causes of death, it must come after the coroner."""
+    """A watcher. To name causes of death, it must come after the death log."""
 
     def __init__(self, scoreboard: Scoreboard) -> None:
         self._scoreboard, self._score = scoreboard, 0

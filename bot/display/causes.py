@@ -10,8 +10,9 @@ import numpy as np
 from bot.interface import Moment
 from bot.storage.runs import Cause
 from calibration.estimation.flap_fit import LONGEST_DELAY_S
-from calibration.model.physics import Physics, opening_climb
+from calibration.model.physics import Physics
 from calibration.profile import Layout
+from vision.perception.flaps import find_flaps
 from vision.scene import Ending, Gap
 
 # Whatever went wrong longer before the contact than this left time to recover. In a fast
@@ -120,7 +121,9 @@ class _Case:
 
     def unanswered(self) -> str:
         ticks = [m.scene.tick for m in self._lived if m.pressed_s is not None]
-        lags = {tick: lag for tick in ticks if (lag := self._lag(tick)) is not None}
+        scenes = [moment.scene for moment in self._lived]
+        flaps = find_flaps(scenes, self._physics.frame_s, self._layout.bird_height_px).flap_ticks
+        lags = {tick: lag for tick in ticks if (lag := self._lag(tick, flaps)) is not None}
         shown = [lag for lag in lags.values() if lag]
         # A delay that is always longer is the model's fault.
         usual = median_low(shown) if len(shown) > 2 else self._physics.delay_frames
@@ -131,19 +134,18 @@ class _Case:
                 return f"A flap came {1000 * (lag - usual) * self._physics.frame_s:.0f} ms late."
         return ""
 
-    def _lag(self, sent: int) -> int | None:
-        """Frames until the bird turned upward; 0 if it did not, and None if that cannot be told."""
-        physics, climb = self._physics, opening_climb(self._physics.leap)
-        ticks = range(sent - 1, sent + max(round(LONGEST_DELAY_S / physics.frame_s), 4))
+    def _lag(self, sent: int, flaps: Sequence[int]) -> int | None:
+        """Frames until a flap showed; 0 if none did, and None if that cannot be told."""
+        physics = self._physics
+        ticks = range(sent - 1, sent + physics.delay_frames + 3)
         steps = np.diff([self._ys.get(tick, np.nan) for tick in ticks])
-        kick = -0.5 * climb[-1] / len(climb)
         # A flap barely bends the path of a bird that is climbing already.
-        if not steps[: physics.delay_frames].min() > -kick:
+        if not steps[: physics.delay_frames].min() >= 0:
             return None
-        if len(turns := np.flatnonzero(np.diff(steps) < -kick)):
-            return int(turns[0]) + 1
-        watched = steps[: physics.delay_frames + 3]
-        return 0 if not np.isnan(watched).any() and steps[np.isfinite(steps)][-1] >= 0 else None
+        longest = max(round(LONGEST_DELAY_S / physics.frame_s), 4)
+        if lag := next((tick + 1 - sent for tick in flaps if 0 <= tick - sent < longest), 0):
+            return lag
+        return 0 if steps.min() >= 0 else None
 
     def by_clearance(self) -> Verdict:
         box, gap, layout = self._physics.hitbox, self._gap, self._layout

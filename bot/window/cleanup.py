@@ -77,7 +77,7 @@ class Cleanup:
         cls._shared, cls._lock = None, threading.Lock()
 
     def note_family(self, tree: ProcessTree) -> None:
-        self._write("family", tree.mark, tree.leader)
+        self._write("tree", tree.mark, tree.leader)
 
     def forget_family(self, tree: ProcessTree) -> None:
         self._write("ended", tree.mark, None)
@@ -86,7 +86,7 @@ class Cleanup:
         self._write("held", display, switches)
 
     def _write(self, *note: object) -> None:
-        # Play goes on without a janitor that someone has killed.
+        # Play goes on without it, if someone has killed it.
         with suppress(OSError, ValueError):
             self._notes.write(json.dumps(note).encode() + b"\n")
 
@@ -103,7 +103,7 @@ def main() -> None:
     for kind, name, value in map(json.loads, sys.stdin.buffer):
         if kind == "held":
             held[name] = value
-        elif kind == "family":
+        elif kind == "tree":
             trees[name] = ProcessTree(name, value and tuple(value))
         else:
             del trees[name]

@@ -41,7 +41,7 @@ class ProcessTree:
     leader: tuple[int, float] | None = None
 
     def check_leader(self) -> None:
-        """Forget the id once none of the family holds it, since another may then be given it."""
+        """Forget the id once none of the tree holds it, since another may then be given it."""
         if leader := self.leader:
             try:
                 held = birth_of(leader[0]) == leader

@@ -12,16 +12,16 @@ from calibration.control.rig import Rig
 from vision.perception.motion import unscrolled
 from vision.picture import Image, differs
 
-GLANCE = 160, 120
-# Of a glance's cells. A line of small text is this many.
+THUMBNAIL = 160, 120
+# Of a thumbnail's cells. A line of small text is this many.
 SMALLEST_EFFECT = 25
 # So large a change is a new screen, even where there was one just before.
 NEW_SCREEN = 300
-# A size of change that comes this often in that many glances is the screen's own.
+# A size of change that comes this often in that many thumbnails is the screen's own.
 RECURRING, HISTORY = 3, 20
-# Cells that have changed within this many glances are animated.
+# Cells that have changed within this many thumbnails are animated.
 MEMORY = 5
-# The furthest that anything scrolls between glances.
+# The furthest that anything scrolls between thumbnails.
 SCROLL_CELLS = 50
 
 
@@ -40,7 +40,7 @@ class Attempt:
         self.searched = False
         # The longest that it has gone without progress.
         self.idle_before_s = 0.0
-        self._glance: Image | None = None
+        self._thumbnail: Image | None = None
         self._restless: deque[Image] = deque(maxlen=MEMORY)
         # Of each change: the cells that were not animated, and all.
         self._sizes = deque([(0, 0)] * RECURRING, maxlen=HISTORY)
@@ -59,14 +59,17 @@ class Attempt:
     def observe(self, image: Image) -> NDArray[np.bool_]:
         """Put down to the last step whatever has changed since, having stood still before.
 
-        Returns which columns of a glance have changed.
+        Returns which columns of a thumbnail have changed.
         """
-        before, self._glance = self._glance, cv2.resize(image, GLANCE, interpolation=cv2.INTER_AREA)
+        before, self._thumbnail = (
+            self._thumbnail,
+            cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA),
+        )
         if before is None:
-            return np.zeros(GLANCE[0], bool)
-        changed = differs(before, self._glance)
-        came = unscrolled(before, self._glance, SCROLL_CELLS, SCROLL_CELLS)
-        went = unscrolled(self._glance, before, SCROLL_CELLS, SCROLL_CELLS)
+            return np.zeros(THUMBNAIL[0], bool)
+        changed = differs(before, self._thumbnail)
+        came = unscrolled(before, self._thumbnail, SCROLL_CELLS, SCROLL_CELLS)
+        went = unscrolled(self._thumbnail, before, SCROLL_CELLS, SCROLL_CELLS)
         # Pipes come in at the right and leave at the left, and birds bob on the spot.
         came[:, -SCROLL_CELLS:] = went[:, :SCROLL_CELLS] = 0
         unexplained = came | went

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from calibration.control.attempt import GLANCE, Attempt
+from calibration.control.attempt import THUMBNAIL, Attempt
 from calibration.control.inputs import Control, Spot, Step
 from calibration.control.rig import HOLD_S, Rig
 from vision.capture.camera import Frame
@@ -51,7 +51,7 @@ class Restarter:
         self._attempt: Attempt | None = None
         self._drawn = rig.camera.bounds
         self._fatal: list[Spot] = []
-        self._moving_columns = np.zeros(GLANCE[0], bool)
+        self._moving_columns = np.zeros(THUMBNAIL[0], bool)
         self._script: Iterator[Step] = iter(())
         self._heights: deque[tuple[float, float]] = deque()
         self._due_s = self._scripted_s = self._bird_height = 0.0
@@ -103,7 +103,7 @@ class Restarter:
         field, bounds = self._field(), self._rig.camera.bounds
         if not self.field and field == bounds:
             # It may be part of a busy page. Go by what has moved, or else keep near the middle.
-            cell, half = bounds.width / GLANCE[0], min(bounds.width / 2, 0.22 * bounds.height)
+            cell, half = bounds.width / THUMBNAIL[0], min(bounds.width / 2, 0.22 * bounds.height)
             moving = [(cell * a, cell * b) for a, b in runs(self._moving_columns, bridge=3)]
             middle = bounds.width / 2 - half, bounds.width / 2 + half
             left, right = max([middle, *moving], key=lambda span: span[1] - span[0])

@@ -1,4 +1,4 @@
-"""The eyes, hands and clock through which a game is played, real or virtual."""
+"""The camera, buttons and clock through which a game is played, real or virtual."""
 
 import math
 import threading

@@ -5,9 +5,10 @@ from itertools import takewhile
 import numpy as np
 
 from calibration.estimation.fitting import Trace
-from calibration.estimation.flap_fit import KINK_S, FlapFit, implied_presses
+from calibration.estimation.flap_fit import FlapFit, implied_presses
 from calibration.estimation.pipe_fit import PipeFit
 from calibration.model.physics import Physics
+from vision.perception.flaps import KINK_S
 
 FLAPS_FOR_DELAY, FLAPS_FOR_FLIGHT, FEWEST_PIPES = 4, 20, 5
 # A few pipes can show that gaps range further than was thought, but only many that they do not.

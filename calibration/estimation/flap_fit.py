@@ -6,20 +6,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from calibration.estimation.fitting import LONGEST_HOLE, Estimate, Floats, Press, Trace, estimate
 from calibration.estimation.momentum import Additive, fit_additive
+from vision.perception.flaps import find_flaps
 from vision.picture import runs
 from vision.scene import Scene
 
 LONGEST_DELAY_S = 0.35
-# Speeds are compared over this long, so that pixel noise does not pass for a flap.
-KINK_S = 0.06
-# An eased climb shows only over this long.
-CLIMB_S = 0.4
-LONGEST_COOLDOWN_S, LONGEST_LULL_S = 0.5, 0.07
+LONGEST_COOLDOWN_S = 0.5
 # Pixels a frame by which rounded sightings of a steady fall wander from it.
 WANDER = 0.04
 
@@ -74,59 +69,21 @@ class FlapFit:
         return tuple(steps.cumsum().round(2).tolist())
 
 
-def find_kinks(
-    heights: Floats, frame_s: float, bird_height: float
-) -> tuple[Floats, NDArray[np.intp]]:
-    """How sharply the path turns upward at each tick (NaN if unseen), and where flaps begin."""
-    span, climb = max(1, round(KINK_S / frame_s)), round(CLIMB_S / frame_s)
-    y = np.pad(heights, span, constant_values=np.nan)
-    here, after = y[span:-span], y[span + 1 : len(y) - span + 1]
-    rise = here - y[2 * span :]
-    corner = 2 * here - y[span - 1 : -span - 1] - after
-    kinks = (here - y[: -2 * span]) + rise + corner
-    nearby = sliding_window_view(np.pad(kinks, span, constant_values=np.nan), 2 * span + 1)
-    peaks = (kinks > nearby[:, span - 1]) & (kinks >= np.fmax.reduce(nearby, axis=1))
-    sharp = (rise > 0.2 * bird_height) & (kinks > 0.3 * bird_height + 0.3 * rise)
-    # The steepest part of an eased climb is a turn too, but a smooth one.
-    sharp &= corner > 0.5 * rise / span
-    ahead = sliding_window_view(np.pad(heights, (0, climb), constant_values=np.nan), climb + 1)
-    fell = here - y[: -2 * span]
-    # An eased flap, or one that only adds speed, may at first do no more than stop the fall.
-    halting = (kinks > 0.05 * bird_height + 0.8 * fell) & (fell > 0.1 * bird_height)
-    climbing = here - np.fmin.reduce(ahead, axis=1) > 0.6 * bird_height
-    return kinks, np.flatnonzero(peaks & (sharp | (halting & climbing)))
-
-
-def _by_tick(scenes: list[Scene], spare: int, bird_height: float) -> tuple[int, Floats, Floats]:
-    """The first tick, and the time and the bird's y at each from there on; NaN where unseen."""
-    seen = [(scene.tick, scene.time_s, scene.bird.y) for scene in scenes if scene.bird]
-    first, last = (seen[0][0], seen[-1][0]) if seen else (0, 0)
-    times, heights = np.full((2, last - first + spare), np.nan)
-    for tick, time_s, y in seen:
-        times[tick - first], heights[tick - first] = time_s, y
-    # A leap this long is a bird put back at its start, or something else taken for it.
-    leaps = np.flatnonzero(np.abs(np.diff(heights)) > 3.5 * bird_height)
-    heights[leaps] = heights[leaps + 1] = np.nan
-    return first, times, heights
-
-
 def implied_presses(scenes: list[Scene], frame_s: float, bird_height: float) -> list[Press]:
     """A press for each flap that the path shows."""
-    first, times, heights = _by_tick(scenes, 8, bird_height)
-    _, starts = find_kinks(heights, frame_s, bird_height)
-    return [Press(first + start, times[start]) for start in starts.tolist()]
+    path = find_flaps(scenes, frame_s, bird_height)
+    return list(map(Press, path.flap_ticks, path.times_s[path.starts], strict=True))
 
 
 def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | None:
     """Match presses with the flaps that they caused. None if fewer than two match."""
     longest = round(LONGEST_DELAY_S / frame_s)
-    first, times, heights = _by_tick(trace.scenes, longest + 8, bird_height)
+    path = find_flaps(trace.scenes, frame_s, bird_height, longest + 8)
+    first, times, heights, kinks, starts = path
     last = first + len(heights) - longest - 8
     presses = [
         Press(tick - first, time_s) for tick, time_s in trace.presses if first <= tick < last
     ]
-    kinks, starts = find_kinks(heights, frame_s, bird_height)
-    starts = np.unique([_end_of_fall(start, heights, frame_s) for start in starts])
     if len(starts) < 2 or len(presses) < 2:
         return None
 
@@ -182,16 +139,6 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         additive=fit_additive(dues, heights, frame_s, bird_height),
         arcs=[(arc - arc[0]).round(1).tolist() for arc in arcs],
     )
-
-
-def _end_of_fall(start: int, heights: Floats, frame_s: float) -> int:
-    """A tween stops the fall some frames before its climb shows, and the flap is from there."""
-    longest = round(LONGEST_LULL_S / frame_s)
-    steps = np.diff(heights[max(0, start - longest - 3) : start + 1])
-    if len(steps) < longest + 3 or not (falling := steps[:3].mean()) > 1.5:
-        return start
-    lulled = np.append(steps[3:][::-1] < 0.35 * falling, False)
-    return start - int(lulled.argmin())
 
 
 def _mean_steps(arcs: list[Floats], bird_height: float) -> list[Estimate]:

@@ -222,7 +222,7 @@ class BirdSearch:
         # What the survey sees moving and the tracker cannot find was measured wrongly.
         seen = bool(self._scenes) and self._now_s - self._scenes[-1].time_s < 0.1
         self._unseen = 0 if seen else self._unseen + column.active
-        # Only a flight draws the scout away, not a menu's bird that bobs or beats its wings.
+        # Only a flight draws the search away, not a menu's bird that bobs or beats its wings.
         if old and column.span < max(1.5 * width, 2 * BOB * self.field.height):
             return
         if old and self._unseen < UNSEEN_LIMIT and 0.75 < frame_s / old.frame_s < 1.3:

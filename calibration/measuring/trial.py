@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from itertools import takewhile
 
 from calibration.control.restart import RESTART_LIMIT_S, Restarter
 from calibration.control.rig import HOLD_S, Rig
 from calibration.estimation.fitting import Press, Trace
+from calibration.estimation.flap_fit import implied_presses
 from calibration.measuring.bird_search import Finding
 from calibration.measuring.failure import CalibrationFailed, Stage, require_sight
 from calibration.model.physics import opening_climb
@@ -49,10 +51,10 @@ class TrialFlights:
         # The lowest that the bird has reached at all, and since it was last left to fall.
         self.lowest_bird = self.fell_to = 0.0
         # Whether the known steps have led back from the latest death with no help.
-        self.way_back_proven = self._has_died = False
+        self.way_back_proven = self._has_died = self._has_risen = False
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
-        self._speed_at_press, self._pipe_width = 0.0, math.inf
+        self._pipe_width = math.inf
         self._speed, self._aim = 0.0, geometry.field.top + 0.45 * geometry.field.height
         self._pressed_s, self._unanswered = -math.inf, 0
         self._pressed_at: Image | None = None
@@ -105,7 +107,6 @@ class TrialFlights:
                 if scene.bird.y < max(up_to, self._geometry.field.top + self._rise) + self._rise:
                     return
             since_s = scene.time_s - self._pressed_s
-            self._notice_answer(since_s)
             if self._is_low(scene.bird.y) and since_s > self._showing_s:
                 self._flap()
             elif 0 < since_s - DOUBLE_S < 2 * self._geometry.frame_s and self._may_double(scene):
@@ -125,14 +126,17 @@ class TrialFlights:
         if ahead:
             self._aim = ahead[0].middle
 
-    def _notice_answer(self, since_press_s: float) -> None:
-        climb = self._geometry.climb
-        rising = 0.4 * climb[-1] / len(climb)
-        if self._speed < self._speed_at_press + rising:
+    def _notice_answer(self) -> None:
+        """To the last press, as the next is due."""
+        geometry, since_s = self._geometry, self._pressed_s - self._showing_s
+        scenes = list(takewhile(lambda scene: scene.time_s > since_s, reversed(self.trace.scenes)))
+        flaps = implied_presses(scenes[::-1], geometry.frame_s, geometry.bird_height)
+        # The ground also checks a fall. Only a flap proves a picture one of play.
+        if any(flap.time_s > self._pressed_s - geometry.frame_s for flap in flaps):
+            self._unanswered, self._restarter.in_play = 0, self._pressed_at
+        # Flaps that follow each other closely may merge into one climb.
+        elif self._has_risen:
             self._unanswered = 0
-        # The ground also checks a fall. Only one turned into a climb proves a picture one of play.
-        if self._speed < rising < 0 < self._speed_at_press and since_press_s < 2 * self._showing_s:
-            self._restarter.in_play = self._pressed_at
 
     def _is_low(self, y: float) -> bool:
         geometry, speed_px_s = self._geometry, self._speed / self._geometry.frame_s
@@ -154,6 +158,8 @@ class TrialFlights:
 
     def _flap(self) -> None:
         """The hold starts as short as a frame allows, and grows while presses go unanswered."""
+        if self._unanswered:
+            self._notice_answer()
         if self._unanswered >= HOPELESS:
             raise CalibrationFailed(
                 Stage.PIPES,
@@ -167,8 +173,7 @@ class TrialFlights:
             self.trace.presses.clear()
         if self._rig.press(self._finding.flap, self.hold_s):
             self._pressed_s, self._unanswered = self._rig.now(), self._unanswered + 1
-            self._pressed_at = self._frame.image
-            self._speed_at_press = max(self._speed, 0)
+            self._pressed_at, self._has_risen = self._frame.image, False
             self.trace.presses.append(Press(self.scene.tick, self._pressed_s))
 
     def fall(self, longest_s: float) -> bool:
@@ -190,6 +195,7 @@ class TrialFlights:
             return scene
         if before.bird and scene.fresh:
             self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
+            self._has_risen |= self._speed < 0
         if playing:
             self.survey.add(frame.image)
             self.fell_to = max(self.fell_to, scene.bird.y + self._geometry.bird_height / 2)

@@ -80,13 +80,13 @@ def test_a_landing_is_a_death_however_soon_the_next_life_begins():
 
 
 def stretches(heights, shift):
-    lives, hindsight = Lives(LOOK), SegmentBuffer()
+    lives, segments = Lives(LOOK), SegmentBuffer()
     for tick, y in enumerate(heights):
         bird = None if y is None else Bird(74, y, 34, 24)
         ending = lives.see(tick / 30, tick, bird, (), shift)
         scene = Scene(tick / 30, tick, lives.phase, bird, (), 0, ending=ending)
         scene = replace(scene, unsure_ticks=lives.unsure_ticks(tick))
-        if stretch := hindsight.add(Moment(scene, Decision(), None)):
+        if stretch := segments.add(Moment(scene, Decision(), None)):
             yield stretch
 
 

@@ -7,6 +7,7 @@ as it does in play: the pipes halt, or the bird rests, vanishes, or floats witho
 
 import math
 from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +45,17 @@ class Mark(NamedTuple):
     y: float
 
 
-class FlapSpotter:
-    """Recognises the climb that opens a flap."""
+class Sign(NamedTuple):
+    """Of a death, with the first and the last moment at which the bird can have been hit."""
+
+    lasted_s: float
+    patience_s: float
+    earliest: Mark
+    latest: Mark
+
+
+class TakeOff:
+    """Recognises the measured climb, which no menu's bird makes."""
 
     def __init__(self, climb: tuple[float, ...], additive: bool) -> None:
         self._climb = climb
@@ -148,35 +158,33 @@ class Life:
         self._halted = True
         self.unhalted = self.unhalted._replace(time_s=time_s + PIPES_HALTED_S)
 
-    def contact(self, time_s: float) -> tuple[Mark, Mark] | None:
-        """If the bird is dead by now, the first and last moment at which it can have been hit."""
-        if self._halted and time_s - self.unhalted.time_s > PIPES_HALTED_S:
-            return self.unhalted, self.unhalted
-        if self._downed and time_s - self._downed.time_s > PIPES_HALTED_S:
-            return self._downed, self._downed
-        if self._struck and self._picture_s - self._struck.time_s > SINKING_S:
-            return self._flapped, self._struck
-        height = self._geometry.bird_height
+    def contact(self, time_s: float) -> Sign | None:
+        """The bird is dead once any sign of that has outlasted its patience."""
+        return next((sign for sign in self._signs(time_s) if sign.lasted_s > sign.patience_s), None)
+
+    def _signs(self, time_s: float) -> Iterator[Sign]:
+        """Those that date the contact best come first."""
+        for mark in filter(None, (self.unhalted if self._halted else None, self._downed)):
+            yield Sign(time_s - mark.time_s, PIPES_HALTED_S, mark, mark)
+        if struck := self._struck:
+            yield Sign(self._picture_s - struck.time_s, SINKING_S, self._flapped, struck)
+        if grazed := self._grazed:
+            yield Sign(time_s - self._scrolled_s, FROZEN_S, grazed, grazed)
+        moved, height = self._moved, self._geometry.bird_height
         scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
-        plunging = self._moved.y > self._flapped.y + 3 * height
-        if self._grazed and time_s - self._scrolled_s > FROZEN_S:
-            return self._grazed, self._grazed
+        plunging = moved.y > self._flapped.y + 3 * height
         # A picture that froze in normal flight is a stall; what follows it will tell.
         if time_s > self._picture_s and (scrolling or not (self._resting or plunging)):
-            return None
-        field = self._geometry.field
-        if self._moved.y < field.top + 2 * height:
+            return
+        if moved.y < self._geometry.field.top + 2 * height:
             patience_s = BIRD_ALOFT_S
-        elif self._in_sight and self._moved.y < self._airborne_y:
+        elif self._in_sight and moved.y < self._airborne_y:
             patience_s = BIRD_ALOFT_S if scrolling else BIRD_FLOATING_S
         else:
             patience_s = BIRD_RESTING_IN_SCROLL_S if scrolling else BIRD_RESTING_S
-        if time_s - self._moved.time_s > patience_s:
-            return min(self._flapped, self._moved), self._struck or self._moved
+        yield Sign(time_s - moved.time_s, patience_s, min(self._flapped, moved), struck or moved)
         floated_s = time_s - max(self._sank.time_s, self._scrolled_s)
-        if floated_s > max(patience_s, BIRD_FLOATING_S):
-            return self._flapped, self._sank
-        return None
+        yield Sign(floated_s, max(patience_s, BIRD_FLOATING_S), self._flapped, self._sank)
 
     @property
     def earliest_contact_tick(self) -> int:
@@ -239,7 +247,7 @@ class Lives:
         self._picture_s = self._hidden_s = self._ended_s = self._lowest_y = -math.inf
 
     def expect(self, geometry: Geometry) -> None:
-        self._geometry, self._spotter = geometry, FlapSpotter(geometry.climb, geometry.additive)
+        self._geometry, self._take_off = geometry, TakeOff(geometry.climb, geometry.additive)
 
     @property
     def phase(self) -> Phase:
@@ -260,7 +268,7 @@ class Lives:
         """Take a new picture. `shift` is the scroll, or None with no pipe in view."""
         returned = self._hidden_s - self._picture_s > FROZEN_S
         self._out_of_sight, self._picture_s = False, time_s
-        flapped = self._spotter.see(tick, bird)
+        flapped = self._take_off.see(tick, bird)
         if self._life:
             self._life.see(time_s, tick, bird, flapped, gaps, shift)
             if returned:
@@ -286,7 +294,7 @@ class Lives:
         contact = self._life and self._life.contact(time_s)
         if not self._life or not contact:
             return None
-        earliest, latest = contact
+        *_, earliest, latest = contact
         return self._end(self._life, earliest, latest, latest.time_s - self._hidden_s > AFTERMATH_S)
 
     def close(self, closure: Closure) -> Ending | None:
