@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
 # pip's arguments for the torch that the tests use. Add an --index-url to choose its build.
 TORCH ?= torch
 
-.PHONY: demo test install
+.PHONY: demo test quick lint install
 
 demo: install
 	$(BIN)/flappybot demo
@@ -12,14 +13,19 @@ install:
 	@PYTHON=$(PYTHON) scripts/system-packages play
 	@$(MAKE) --no-print-directory .venv/installed
 
-test:
+test: lint
+	$(PYTEST)
+
+quick: lint
+	$(PYTEST) -m 'not live and not slow'
+
+lint:
 	@PYTHON=$(PYTHON) scripts/system-packages test
 	@$(MAKE) --no-print-directory .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

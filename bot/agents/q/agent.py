@@ -38,7 +38,7 @@ class QAgent(Agent):
             return Decision()
         (y, phase), solver = self._filter.predict(), self._planner.solver
         if phase % solver.stride and phase < self._filter.flight.last_phase:
-            return Decision(made=True)
+            return Decision()
         planned, cell = self._planner.values_at(scene.tick, y, phase), self._cell(scene, y, phase)
         gliding, flapping = planned[0] + self._q.item(*cell, 0), planned[1] + self._q.item(*cell, 1)
         flap = phase >= self._busy_frames and flapping > gliding
