@@ -17,11 +17,12 @@ lazy from bot.agents.recipes import AgentChoice
 lazy from bot.commands import live
 lazy from bot.commands.demo import demo as run_demo
 lazy from bot.commands.doctor import doctor as run_doctor
+lazy from bot.commands.evaluate import evaluate as run_evaluate
 lazy from bot.commands.options import RunOptions
 lazy from bot.commands.replay import replay as run_replay
+lazy from bot.commands.train import train as run_train
 lazy from bot.display.preview import previewing
 lazy from bot.report import page
-lazy from bot.training import evaluation, practice
 lazy from bot.window.attach import Where
 lazy from calibration.overrides import Overrides
 lazy from vision.picture import Rect
@@ -100,7 +101,7 @@ SettingsFile = Annotated[
 ]
 
 
-def _plan(
+def _choice(
     agent: AgentName,
     recipe: Recipe,
     scratch: bool,
@@ -232,7 +233,7 @@ def run(
         raise typer.BadParameter(f"give --watch or {'--train' if train else '--show'}, not both")
     _require_watchable(watch, private, nested)
     where = _where(window, None, launch, private, nested)
-    choice = _plan(agent, recipe, scratch, loss, seed, settings_file, train)
+    choice = _choice(agent, recipe, scratch, loss, seed, settings_file, train)
 
     overrides = Overrides.parse(flap, restart, settings or [])
     with previewing(show) as preview:
@@ -261,9 +262,9 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Practise in the simulator of a calibrated game. Needs no display."""
-    choice = _plan(agent, recipe, scratch, loss, seed, settings_file, train=True)
+    choice = _choice(agent, recipe, scratch, loss, seed, settings_file, train=True)
 
-    practice.train(profile, choice, duration, updates, fresh, as_json)
+    run_train(profile, choice, duration, updates, fresh, as_json)
 
 
 @app.command()
@@ -283,7 +284,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Compare agents in the simulator of a calibrated game. Needs no display."""
-    evaluation.evaluate(profile, agents or [], range(seed, seed + seeds), cap, as_json)
+    run_evaluate(profile, agents or [], range(seed, seed + seeds), cap, as_json)
 
 
 @app.command()

@@ -1,20 +1,14 @@
-"""The `evaluate` command: agents side by side, on the same simulated courses."""
+"""Flies trained agents on simulated courses, and sums up their scores."""
 
-import json
 import math
 import statistics
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-import cv2
-from rich.table import Table
-
-from bot import terminal
 from bot.agents.factory import AgentFactory, require_libraries
 from bot.agents.recipes import RECIPES, AgentChoice
 from bot.simulation.episode import fly
 from bot.simulation.simulator import Simulator
-from bot.storage.runs import PERSON, runs_of
 from calibration.store import ProfileFolder
 from vision.errors import UserError
 
@@ -58,25 +52,6 @@ def poisson_interval(count: int) -> tuple[float, float]:
     return bound(count, -1.96) if count else 0, bound(count + 1, 1.96)
 
 
-def evaluate(name: str | None, agents: list[str], seeds: range, cap: int, as_json: bool) -> None:
-    cv2.setNumThreads(1)
-    folder = ProfileFolder.chosen(name)
-    factories = trained_factories(folder, agents, seeds.start)
-    people = runs_of(folder, PERSON)
-    rows = []
-    for factory in factories:
-        with terminal.progress(factory.choice.name) as advance_to:
-            rows.append(flown(factory, seeds, cap, advance_to))
-    died = [score for run in people for score in run.scores]
-    if scores := died + [score for run in people for score in run.unfinished]:
-        rows.append(Row.of(PERSON, "live", scores, len(died)))
-    if as_json:
-        report = {"profile": folder.name, "seeds": list(seeds), "cap": cap}
-        print(json.dumps(report | {"agents": [asdict(row) for row in rows]}))
-    else:
-        terminal.console(stderr=False).print(_table(rows, cap))
-
-
 def trained_factories(folder: ProfileFolder, names: list[str], seed: int) -> list[AgentFactory]:
     profile = folder.load()
     if unknown := [name for name in names if name not in RECIPES]:
@@ -110,23 +85,3 @@ def flown(
         deaths += game.scene.ending is not None
         done(len(scores) / len(seeds))
     return Row.of(factory.choice.name, "simulator", scores, deaths)
-
-
-def _table(rows: list[Row], cap: int) -> Table:
-    note = (
-        f"+ At least: lives were capped, at {cap} pipes or when watching ended. "
-        "A person's scores are counted from the screen."
-    )
-    headings = "Agent", "Where", "Lives", "Capped", "Mean", "Median", "Best", "Pipes a death (95%)"
-    table = Table(*headings, box=None, pad_edge=False, caption=note, caption_justify="left")
-    for column in table.columns:
-        column.overflow = "fold"
-    for row in rows:
-        (low, high), point = row.interval, "+" * bool(row.capped)
-        rate = f"{row.pipes_per_death:.1f} ({low:.1f} to {high:.1f})" if high is not None else None
-        table.add_row(
-            *map(str, (row.agent, row.where, len(row.scores), row.capped)),
-            *(f"{round(score, 1):g}{point}" for score in (row.mean, row.median, row.best)),
-            rate or f"over {low:.1f}",
-        )
-    return table

@@ -1,55 +1,18 @@
-"""Training in the simulator: the `train` command, and what `run` does with an untrained agent."""
+"""Training in the simulator, with its exams and its record."""
 
 import math
-import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
-
-import cv2
 
 from bot import terminal
-from bot.agents.factory import AgentFactory, require_libraries
-from bot.agents.recipes import AgentChoice
+from bot.agents.factory import AgentFactory
 from bot.agents.settings import Learning
 from bot.interface import CurvePoint
-from bot.storage.game_model import MODEL_NAME
 from bot.storage.runs import Run
 from bot.terminal import say
-from bot.window.signals import handle_stop_signals
-from calibration.store import ProfileFolder
 
 # How often a model is saved while it is trained.
 SAVE_S = 20.0
-
-
-def train(
-    name: str | None,
-    choice: AgentChoice,
-    duration_s: float | None,
-    updates: int | None,
-    fresh: bool,
-    as_json: bool,
-) -> None:
-    require_libraries(choice)
-    cv2.setNumThreads(1)
-    folder, stop = ProfileFolder.chosen(name), threading.Event()
-    factory = AgentFactory(choice, folder, folder.load())
-    with folder.locked(), ExitStack() as stack:
-        handle_stop_signals(stack, lambda _: stop.set())
-        # Starting the default agent again also gives up the corrections that it flies by.
-        models = [factory.path, *[folder.path / MODEL_NAME] * (choice.name == "q")]
-        if fresh and (stored := [path for path in models if path.exists()]):
-            folder.keep_copies(*stored)
-            for path in stored:
-                path.unlink()
-        limit_s = duration_s or (math.inf if updates else None)
-        run = practise(factory, stop.is_set, limit_s, updates or math.inf)
-    if as_json:
-        print(run.model_dump_json(ensure_ascii=True))
-    else:
-        kept = [point for point in run.curve if point.kept][-1]
-        print(f"Saved {factory.path}. It plays as at {_described(kept)} (Simulator.)")
 
 
 def practise(
@@ -70,7 +33,7 @@ def practise(
     def examine(point: CurvePoint) -> None:
         point.seconds = round(time.perf_counter() - started_s, 1)
         curve.append(point)
-        say(f"{point.seconds:6.0f} s  {_described(point)}")
+        say(f"{point.seconds:6.0f} s  {described(point)}")
 
     def done() -> float:
         elapsed_s = time.perf_counter() - started_s
@@ -102,7 +65,7 @@ def practise(
     return run
 
 
-def _described(point: CurvePoint) -> str:
+def described(point: CurvePoint) -> str:
     grade, loss = point.grade, "" if point.loss is None else f", loss {point.loss:.3g}"
     return (
         f"update {point.updates:,}: {grade.pipes} pipes, {grade.deaths} deaths, "
