@@ -14,6 +14,7 @@ from calibration.estimation.fitting import Floats, Press, Trace, fit_frame_perio
 from calibration.estimation.flap_fit import FlapFit, fit_flaps, implied_presses
 from calibration.model.physics import opening_climb
 from vision.capture.camera import Frame
+from vision.perception.flaps import CHECK, is_answered
 from vision.perception.menus import drawn_area
 from vision.perception.motion import BOB, ColumnSurvey
 from vision.perception.silhouette import measure_bird
@@ -24,8 +25,6 @@ from vision.scene import Gap, Geometry, Scene
 # A flap shows within this long of its press.
 ANSWER_S = 0.45
 CLEAN_S, ALONE_S = 0.22, 0.3
-# A fall that slows by this many field heights a second has been checked.
-CHECK = 0.3
 ANSWERS_NEEDED = 3
 MEMORY_S = 8.0
 SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
@@ -136,17 +135,7 @@ class BirdSearch:
         times_s, ys = self._path(pressed_s - 0.07, until_s)
         if not self._geometry or len(ys) < 4:
             return None
-        height, span = self._geometry.bird_height, max(1, round(0.05 / self._geometry.frame_s))
-        if (np.maximum.accumulate(ys) - ys).max() > max(0.5 * height, 0.03 * self.field.height):
-            # A climb that had begun already is another press's.
-            return None if times_s[1] <= pressed_s and ys[1] < ys[0] - 1 else True
-        # A flap that only adds speed may do no more than check the fall. So does the floor.
-        speeds = (ys[span:] - ys[:-span]) / (times_s[span:] - times_s[:-span])
-        checks = np.maximum.accumulate(speeds) - speeds
-        if len(checks) and checks.max() > CHECK * self.field.height:
-            after = ys[checks.argmax() + span :]
-            return True if len(after) > 2 * span and np.ptp(after) > 0.3 * height else None
-        return False if ys[-1] - ys[0] > 0.7 * height else None
+        return is_answered(pressed_s, times_s, ys, replace(self._geometry, field=self.field))
 
     def finding(self, control: Control) -> Finding | None:
         """The game as far as it is known, once this input has clearly made the bird flap."""

@@ -39,6 +39,7 @@ def test_the_planner_does_not_die_when_told_the_exact_state():
     assert (passed >= 500_000, deaths) == (True, 0)
 
 
+@pytest.mark.slow
 def test_the_many_birds_die_as_often_as_one_in_the_game_itself():
     careless = Hitbox(up_px=32, down_px=1, front_px=17, back_px=17)
     solver = Solver(edited(exact.exact_profile(), hitbox=careless))

@@ -31,6 +31,7 @@ INSPECTOR = """
 }))</script>"""
 
 
+@pytest.mark.slow
 def test_the_whole_page_in_chromium_at_desktop_and_phone_widths(flappybot, tmp_path):
     export.unpack(SAMPLES / "export-1.zip", None)
     folder = ProfileFolder.named("sample")

@@ -94,6 +94,7 @@ def test_random_games_are_repeatable_and_cover_every_trait():
     assert drawn >= {*Flight, *Ceiling, *Ground, *Trigger, *Start, *Death}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_a_random_game_can_be_won_at_five_presses_a_second(seed):
     design = draw_design(seed)

@@ -44,6 +44,7 @@ def test_a_planted_curve_and_delay_are_recovered_through_noise(name, delay, seed
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("setup", "delay_frames"),
     [
@@ -75,6 +76,7 @@ def test_planted_physics_are_recovered(setup, delay_frames):
     assert bench.world.stage is Stage.OVER
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flown_s", [0.3, 3], ids=["falling", "dead"])
 @pytest.mark.parametrize(
     ("flap", "restart"),
@@ -133,6 +135,7 @@ def test_a_game_that_cannot_be_restarted_fails_at_the_restart():
         calibrate(rig, bench.identity, lambda stage: None, Hints())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("covered_s", [1, 7, 12])
 def test_calibration_waits_out_a_cover_and_measures_nothing_across_it(profile, covered_s):
     bench = Workbench(Setup())

@@ -31,6 +31,7 @@ def played(bench, duration_s=20):
     return profile, play_on(bench, profile, duration_s)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_a_fixed_sample_of_random_games(seed):
     result = variety.attempt(seed, pipes=10, deaths=2)
@@ -39,6 +40,7 @@ def test_a_fixed_sample_of_random_games(seed):
     assert result.calibration_s < 90
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [
@@ -59,6 +61,7 @@ def test_flights_and_courses_are_flown_without_training(changes):
     assert run.outcome.scoreboard.scores in (run.scores, [bench.world.score])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "seed",
     [
@@ -79,6 +82,7 @@ def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):
     assert bench.cabinet.misclicks == 0
 
 
+@pytest.mark.slow
 def test_clouds_and_soil_at_pipe_speed_are_no_part_of_any_pipe():
     rules = replace(ROOMY, spacing=170, missing_half=0.3, ground=Ground.PAINT)
     bench = bench_for(rules, style=Style((THEMES["dusk"],), parallax=(1, 0.25, 0.5)))
@@ -112,12 +116,14 @@ def test_a_bird_that_starts_in_another_column_is_followed(profile, moved_px):
     assert run.deaths == 0
 
 
+@pytest.mark.slow
 def test_an_additive_flap_is_measured():
     profile, run = played(bench_for(replace(ROOMY, flight=Flight.ADDITIVE, flap=-11, gap=150)))
     assert profile.physics.boost_px == pytest.approx(11, abs=1)
     assert max(run.scores) >= 8
 
 
+@pytest.mark.slow
 def test_lost_presses_do_not_make_a_flap_additive():
     bench = variety.draw(6054)
     profile = calibrate_on(bench)
@@ -126,6 +132,7 @@ def test_lost_presses_do_not_make_a_flap_additive():
     assert (run.deaths >= 5, run.profile.physics.boost_px) == (True, 0)
 
 
+@pytest.mark.slow
 def test_an_eased_flap_is_left_to_climb_and_a_late_pipe_is_met():
     bench = variety.draw(6050)
     _, run = played(bench, 45)
@@ -134,6 +141,7 @@ def test_an_eased_flap_is_left_to_climb_and_a_late_pipe_is_met():
     assert np.diff(sent_s).min() > 0.15
 
 
+@pytest.mark.slow
 def test_a_cooldown_is_learned():
     bench = bench_for(replace(ROOMY, cooldown_ticks=7, largest_shift=100))
     profile = calibrate_on(bench)
@@ -155,6 +163,7 @@ def test_a_game_that_speeds_up_and_drifts_is_followed_without_training():
     assert scenes[-1].scroll == pytest.approx(1.4 * ROOMY.scroll, rel=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trigger", list(Trigger))
 def test_a_click_is_found_however_it_is_read(trigger):
     profile, run = played(bench_for(wiring=Wiring(("click",), trigger)), 10)
@@ -162,6 +171,7 @@ def test_a_click_is_found_however_it_is_read(trigger):
     assert run.scores >= [3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way_on", ["Play", "RESTART", "Go on"])
 @pytest.mark.parametrize("first", [True, False], ids=["above", "below"])
 def test_the_button_that_restarts_is_clicked_and_no_other(way_on, first):
@@ -195,6 +205,7 @@ def test_restart_keys_come_only_while_dead_and_a_reload_last():
         assert control in FLAP_CONTROLS or not bench.truths[int(time_s * 30)].alive
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cycle",
     [

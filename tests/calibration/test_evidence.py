@@ -103,6 +103,7 @@ def in_a_document(image):
     return page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "still", [document, lambda image: document(image, (232, 168, 74, 0)), in_a_document]
 )
@@ -115,6 +116,7 @@ def test_a_document_gets_nothing_whatever_its_colour_or_pictures(known, still):
     assert window.sent == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("from_s", "probes"), [(0, {1}), (7, {0, 1})], ids=["start screen", "play"]
 )
@@ -141,6 +143,7 @@ def test_a_start_screen_that_answers_its_probe_needs_no_help(design, probe):
     assert window.rig().guard.field == tuple(window.cabinet.field)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cycle",
     [LifeCycle(), LifeCycle(start=Start.AT_ONCE, restart="r"), LifeCycle(death=Death.RELOAD)],
@@ -161,6 +164,7 @@ def test_stored_screens_are_evidence_and_a_click_comes_before_any_key(known):
     assert [control for _, control in window.sent[:2]] == [Control.CLICK, Control.SPACE]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_user", [True, False], ids=["by the user", "by itself"])
 @pytest.mark.parametrize("change", [document, scrolled, zoomed, with_dialog])
 def test_play_pauses_for_a_change_in_the_window_and_then_goes_on(known, change, by_user):
@@ -325,6 +329,7 @@ def fooled_by_a_ball(seed):
     return False
 
 
+@pytest.mark.slow
 @given(st.integers(0, 2**32 - 1))
 def test_what_bounces_by_itself_proves_nothing_whenever_the_user_presses(seed):
     assert not fooled_by_a_ball(seed)

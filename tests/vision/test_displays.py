@@ -28,6 +28,7 @@ def seen_through(bench, change):
     return bench
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [1.25, 1.5, 2])
 def test_a_stretched_window_with_shifted_colours_is_measured_and_played(scale):
     def stretched(image):
@@ -40,6 +41,7 @@ def test_a_stretched_window_with_shifted_colours_is_measured_and_played(scale):
     assert (run.deaths, run.scores[0] >= 12) == (0, True)
 
 
+@pytest.mark.slow
 def test_the_essential_part_of_the_field_is_enough(profile):
     def cut(image):
         shown = np.zeros_like(image)
@@ -61,6 +63,7 @@ def flight(profile):
 MISHAPS = "none", "jump", "rewind", "noise", "blank", "mirror", "hidden", "frozen", "closed"
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.sampled_from(MISHAPS), st.integers(1, 30)), max_size=8))
 def test_the_tracker_keeps_its_invariants_whatever_it_is_shown(profile, flight, spells):
     tracker, scoreboard, dice = Tracker(profile.geometry), Scoreboard(), np.random.default_rng(0)

@@ -1,5 +1,10 @@
-"""Finds the flaps in a bird's path, with no model of its flight."""
+"""Knows flaps by the bird's path.
 
+`find_flaps` times them. Before the bird is known, its track is too broken for that, and
+`is_answered` says only whether it rose. `TakeOff` needs no turn, which a first flap may lack.
+"""
+
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,12 +12,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from vision.scene import Scene
+from vision.scene import Bird, Geometry, Scene
 
 # Speeds are compared over this long, so that pixel noise does not pass for a flap.
 KINK_S = 0.06
 # An eased climb shows only over the first of these, and its fall stops up to the second before it.
 CLIMB_S, LONGEST_LULL_S = 0.4, 0.07
+# A fall that slows by this many field heights a second has been checked.
+CHECK = 0.3
 
 
 class Path(NamedTuple):
@@ -77,3 +84,48 @@ def _end_of_fall(start: int, heights: NDArray[np.float64], frame_s: float) -> in
         return start
     lulled = np.append(steps[3:][::-1] < 0.35 * falling, False)
     return start - int(lulled.argmin())
+
+
+def is_answered(
+    pressed_s: float, times_s: NDArray[np.float64], ys: NDArray[np.float64], geometry: Geometry
+) -> bool | None:
+    """Whether the bird was lifted after a press or fell on; None for neither."""
+    height, span = geometry.bird_height, max(1, round(0.05 / geometry.frame_s))
+    if (np.maximum.accumulate(ys) - ys).max() > max(0.5 * height, 0.03 * geometry.field.height):
+        # A climb that had begun already is another press's.
+        return None if times_s[1] <= pressed_s and ys[1] < ys[0] - 1 else True
+    # A flap that only adds speed may do no more than check the fall. So does the floor.
+    speeds = (ys[span:] - ys[:-span]) / (times_s[span:] - times_s[:-span])
+    checks = np.maximum.accumulate(speeds) - speeds
+    if len(checks) and checks.max() > CHECK * geometry.field.height:
+        after = ys[checks.argmax() + span :]
+        return True if len(after) > 2 * span and np.ptp(after) > 0.3 * height else None
+    return False if ys[-1] - ys[0] > 0.7 * height else None
+
+
+class TakeOff:
+    """Recognises the measured climb, which no menu's bird makes."""
+
+    def __init__(self, climb: tuple[float, ...], additive: bool) -> None:
+        self._climb = climb
+        # Where the game's clock is not the display's, a frame can show a tick early or late.
+        around = sliding_window_view([0, *climb, *climb[-1:], 0, 0], 3)[: len(climb)]
+        slack = -0.2 * min(climb, default=0)
+        self._highest = (6 if additive else 1.2) * around.min(axis=1) - slack
+        self._lowest = around.max(axis=1) + slack
+        self._trail: deque[tuple[int, float]] = deque(maxlen=len(climb) + 1)
+
+    def see(self, tick: int, bird: Bird | None) -> bool:
+        climb, trail = self._climb, self._trail
+        if bird is None or not climb:
+            trail.clear()
+            return False
+        trail.append((tick, bird.y))
+        # A path with long holes in it can be drawn through anything.
+        watched = len(climb) <= tick - trail[0][0] <= 1.3 * len(trail)
+        if not watched or bird.y - trail[0][1] > 0.75 * climb[-1]:
+            return False
+        ticks, heights = zip(*trail, strict=True)
+        path = np.interp(np.arange(tick - len(climb), tick + 1), ticks, heights)
+        path = path[1:] - path[0]
+        return bool(((self._highest < path) & (path < self._lowest)).all())

@@ -6,14 +6,11 @@ as it does in play: the pipes halt, or the bird rests, vanishes, or floats witho
 """
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-
 from vision.capture.camera import Closure
+from vision.perception.flaps import TakeOff
 from vision.scene import Bird, Ending, Gap, Geometry, Phase
 
 PIPES_HALTED_S = 0.12
@@ -52,34 +49,6 @@ class Sign(NamedTuple):
     patience_s: float
     earliest: Mark
     latest: Mark
-
-
-class TakeOff:
-    """Recognises the measured climb, which no menu's bird makes."""
-
-    def __init__(self, climb: tuple[float, ...], additive: bool) -> None:
-        self._climb = climb
-        # Where the game's clock is not the display's, a frame can show a tick early or late.
-        around = sliding_window_view([0, *climb, *climb[-1:], 0, 0], 3)[: len(climb)]
-        slack = -0.2 * min(climb, default=0)
-        self._highest = (6 if additive else 1.2) * around.min(axis=1) - slack
-        self._lowest = around.max(axis=1) + slack
-        self._trail: deque[tuple[int, float]] = deque(maxlen=len(climb) + 1)
-
-    def see(self, tick: int, bird: Bird | None) -> bool:
-        climb, trail = self._climb, self._trail
-        if bird is None or not climb:
-            trail.clear()
-            return False
-        trail.append((tick, bird.y))
-        # A path with long holes in it can be drawn through anything.
-        watched = len(climb) <= tick - trail[0][0] <= 1.3 * len(trail)
-        if not watched or bird.y - trail[0][1] > 0.75 * climb[-1]:
-            return False
-        ticks, heights = zip(*trail, strict=True)
-        path = np.interp(np.arange(tick - len(climb), tick + 1), ticks, heights)
-        path = path[1:] - path[0]
-        return bool(((self._highest < path) & (path < self._lowest)).all())
 
 
 class Life:

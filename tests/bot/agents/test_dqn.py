@@ -89,6 +89,7 @@ def test_the_replay_stores_each_frame_once():
     assert 1 < held / (1000 * SIDE * SIDE) < 1.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("double", "onward"), [(True, 2.0), (False, 5.0)])
 def test_double_q_chooses_by_the_latest_weights_and_values_by_the_target(profile, double, onward):
     settings = CLASSIC_DQN.model_copy(update={"double": double, "loss": "l1"})

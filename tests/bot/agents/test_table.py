@@ -76,6 +76,7 @@ def flown(game, profile, frames, learn):
     return table, deaths
 
 
+@pytest.mark.slow
 def test_the_table_learns_what_the_model_has_no_term_for(profile):
     wide = edited(profile, gap_px=130)
     (_, without), (_, learned) = (flown(HiddenBand(wide, 3), wide, 8000, on) for on in (0, 1))

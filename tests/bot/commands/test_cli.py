@@ -42,6 +42,7 @@ def test_help(flappybot, command, option):
     assert option in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -75,6 +76,7 @@ def test_a_malformed_region_is_explained(flappybot):
     assert "four whole numbers" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_recording_with_no_profile_is_read_with_the_last_one_used_or_with_none(
     flappybot, tmp_path
 ):
@@ -87,6 +89,7 @@ def test_a_recording_with_no_profile_is_read_with_the_last_one_used_or_with_none
     assert json.loads(flappybot("replay", recording, "--json").stdout)["deaths"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -37,6 +37,7 @@ def test_a_sound_desktop_passes_even_inside_wayland(calibrated):
     assert place.desktop.hands().pointer == user.screen.point(0.5, 0.5)
 
 
+@pytest.mark.slow
 def test_no_display(flappybot, monkeypatch):
     assert_both_say(flappybot, faults.no_display(None))
     monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
@@ -76,6 +77,7 @@ def bouncing_ball(time_s):
     return cv2.circle(image, (90, int(450 - 300 * abs(np.sin(2 * time_s)))), 16, (0, 0, 255), -1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("picture", "fault"),
     [

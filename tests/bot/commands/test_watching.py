@@ -61,6 +61,7 @@ class Played(Workbench):
         return [life.score for life in lives_between(self.truths, 0, math.inf)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cycle",
     [LifeCycle(restart="n"), LifeCycle(restart=BUTTON, way_on="Quit", buttons=("Quit",))],
@@ -108,6 +109,7 @@ def footage(tmp_path_factory):
     return path, bench.true_scores()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"),
     [

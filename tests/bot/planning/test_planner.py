@@ -76,6 +76,7 @@ def course(count, sizes, spacings, margin=0):
     return gaps
 
 
+@pytest.mark.slow
 def test_gaps_of_any_size_and_spacing_are_flown_from_ceiling_to_floor(fast):
     decisions = fly(QAgent(Solver(fast)), course(200, (150, 300), (430, 840)))
     assert sum(decision.flap for decision in decisions) > 200

@@ -28,6 +28,7 @@ class Spy(QAgent):
         super().study(scene)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setup", [Setup(dropped=0.02), Setup(scale=1.6, margin_px=30)])
 def test_most_frames_are_foreseen_and_as_they_turn_out_to_be(profile, setup):
     bench = Workbench(setup)

@@ -25,6 +25,7 @@ def assert_counts_agree(run):
     assert seen <= run.outcome.scoreboard.deaths <= run.deaths
 
 
+@pytest.mark.slow
 def test_it_flies_through_wide_score_text_and_skin_changes(profile):
     bench, scenes = Workbench(Setup(seed=5)), []
     skins = list(THEMES.values())
@@ -43,6 +44,7 @@ def test_it_flies_through_wide_score_text_and_skin_changes(profile):
     assert np.percentile(errors.gap, 99) <= 2
 
 
+@pytest.mark.slow
 def test_it_survives_jitter_and_dropped_frames():
     bench = Workbench(Setup(theme=ThemeName.NIGHT, delay_s=0.04, jitter_s=0.03, dropped=0.02))
     profile = calibrate_on(bench)
@@ -60,6 +62,7 @@ def test_the_workbench_is_deterministic(profile):
     assert truths() == truths()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "side", "reach"),
     [
@@ -84,6 +87,7 @@ def test_training_finds_a_hidden_hitbox(rules, side, reach):
     assert getattr(trained.profile.physics.hitbox, side) == pytest.approx(reach, abs=9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("true_s", "planted_s", "frames"), [(0.002, 0.15, 1), (0.11, 0.0, 4)])
 def test_training_corrects_a_wrong_delay(profile, true_s, planted_s, frames):
     bench, wrong = Workbench(Setup(delay_s=true_s)), edited(profile, delay_s=planted_s)
@@ -95,6 +99,7 @@ def test_training_corrects_a_wrong_delay(profile, true_s, planted_s, frames):
     assert trained.profile.physics.delay_frames == frames
 
 
+@pytest.mark.slow
 def test_training_corrects_wrong_physics(profile):
     weak = tuple(0.85 * drop for drop in profile.physics.flight_px)
     wrong = edited(profile, flight_px=weak, gap_px=110, spacing_px=170)

@@ -35,6 +35,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.path.iterdir() if path.is_file()}
 
 
+@pytest.mark.slow
 def test_200_kills_while_saving_leave_a_whole_profile_and_model(profile):
     folder, table = ProfileFolder.named("game"), LearnedTable.empty(CLASSIC_TABULAR)
     path, dice, seen, torn = folder.path / "q-classic.npz", random.Random(0), set(), 0

@@ -49,6 +49,7 @@ def with_gap(profile, gap_px):
     return profile.model_copy(update={"physics": physics})
 
 
+@pytest.mark.slow
 def test_the_dqn_learns_from_the_planner_and_then_flies_by_captured_pixels(profile):
     factory, run = trained(profile, "dqn", 600)
     assert run.curve[0].grade.pipes == 0
@@ -57,6 +58,7 @@ def test_the_dqn_learns_from_the_planner_and_then_flies_by_captured_pixels(profi
     assert max(truth.score for truth in bench.truths) >= 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "updates"), [("dqn-scratch", 1500), ("q-scratch", 100_000), ("q-classic", 100_000)]
 )
@@ -68,6 +70,7 @@ def test_each_agent_learns_wide_gaps_with_no_teacher(profile, name, updates):
     assert after.merit > max(3 * before.merit, 1.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "updates", "changes"),
     [
@@ -113,6 +116,7 @@ def test_resuming_restores_the_optimiser_the_schedules_and_the_settings(profile)
     assert [point.epsilon for point in run.curve] == pytest.approx([np.mean(ends), ends[1]])
 
 
+@pytest.mark.slow
 def test_ruinous_training_does_not_lose_the_best_weights(profile):
     factory, _ = trained(with_gap(profile, 150), "dqn", 150)
     good = Checkpoint.load(factory.path, profile).arrays
@@ -137,6 +141,7 @@ def test_a_network_that_does_not_match_is_refused_by_name_and_left_alone(profile
         factory.agent()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "changes"), [("q-classic", {}), ("dqn-classic", {"warm_up": 20})])
 def test_the_classic_recipes_learn_from_the_screen_alone(profile, name, changes):
     factory = AgentFactory(AgentChoice(name, 0, changes), ProfileFolder.named("game"), profile)
@@ -152,6 +157,7 @@ def test_the_interval_is_close_to_the_exact_one():
     assert poisson_interval(10) == pytest.approx((4.795, 18.39), rel=0.01)
 
 
+@pytest.mark.slow
 def test_train_records_its_settings_and_evaluate_compares(flappybot, folder, tmp_path):
     settings = tmp_path / "my settings.toml"
     settings.write_bytes(b"\xef\xbb\xbf# As Notepad saves it\r\nlearning_rate = 1\r\n")

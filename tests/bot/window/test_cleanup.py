@@ -21,9 +21,8 @@ from vision.picture import Rect
 # one that drops its environment and one that leaves the session, and the shell then exits.
 PROGRAM = """if True:
     import os, subprocess, sys, time
-    from bot.window.attach import attached, opened
+    from bot.window.attach import Where, attached, opened
     from bot.window.processes import running, virtual_display
-    from bot.commands.options import Where
     from calibration.control.inputs import Control
     game = "for how in '' 'env -i' setsid; do $how sleep 60 >/dev/null & echo $!; done"
     with (
