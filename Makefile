@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
+# The tests start Python hundreds of times, so its bytecode is worth caching.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --dist worksteal
 # pip's arguments for the torch that the tests use. Add an --index-url to choose its build.
 TORCH ?= torch
 
-.PHONY: demo test quick lint install
+.PHONY: demo test test-live test-rest quick lint install
 
 demo: install
 	$(BIN)/flappybot demo
@@ -13,11 +14,18 @@ install:
 	@PYTHON=$(PYTHON) scripts/system-packages play
 	@$(MAKE) --no-print-directory .venv/installed
 
+# Live tests mostly wait, so the others use the processor that they leave.
 test: lint
-	$(PYTEST)
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-live test-rest
+
+test-live:
+	$(PYTEST) --numprocesses 3 -m live
+
+test-rest:
+	nice -n 19 env $(PYTEST) --numprocesses 2 -m 'not live'
 
 quick: lint
-	$(PYTEST) -m 'not live and not slow'
+	$(PYTEST) --numprocesses 2 -m 'not live and not slow'
 
 lint:
 	@PYTHON=$(PYTHON) scripts/system-packages test
@@ -35,6 +43,6 @@ lint:
 # The live tests play this third-party clone. Its own dependencies would replace pygame-ce.
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --no-compile $(TORCH)
-	$(BIN)/pip install --quiet --editable '.[dev,dqn]'
+	$(BIN)/pip install --quiet --editable '.[dev,dqn,training]'
 	$(BIN)/pip install --quiet --no-deps flappy-bird-gym==0.3.0
 	touch $@

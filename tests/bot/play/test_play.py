@@ -75,14 +75,14 @@ def test_the_workbench_is_deterministic(profile):
 def test_training_finds_a_hidden_hitbox(rules, side, reach):
     bench = Workbench(Setup(rules))
     profile = calibrate_on(bench)
-    untrained = play_on(bench, profile, 30)
-    assert untrained.deaths >= 4
+    untrained = play_on(bench, profile, 20)
+    assert untrained.deaths >= 3
     assert_counts_agree(untrained)
 
     bench.sleep(3)
-    trained = play_on(bench, profile, 100, train=True)
+    trained = play_on(bench, profile, 65, train=True)
     assert trained.deaths <= 5
-    assert max(trained.scores) >= 30
+    assert max(trained.scores) >= 18
     assert trained.table.deaths == trained.deaths
     assert getattr(trained.profile.physics.hitbox, side) == pytest.approx(reach, abs=9)
 

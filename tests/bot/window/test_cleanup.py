@@ -36,6 +36,9 @@ PROGRAM = """if True:
             os.closerange(0, 3)
             time.sleep(60)
             os._exit(0)
+        rig.guard.look_on()
+        rig.next_frame()
+        rig.guard.take_over()
         while not rig.press(Control(sys.argv[1]), 60):
             rig.next_frame()
         print(worker, *pids, flush=True)
