@@ -13,7 +13,7 @@ from bot.planning.obstacles import Course, Obstacle, passed_at
 from bot.planning.rewards import Rewards
 from calibration.profile import Profile
 
-HEIGHT_BINS_A_GAP = 64
+HEIGHT_BINS_A_GAP, MOST_HEIGHTS = 64, 2000
 # A route has an end, so an obstacle far off counts nearly in full.
 DISCOUNT = 0.995
 # A route ends after this long, and skips frames to stay within that many cells.
@@ -32,6 +32,14 @@ class Route(NamedTuple):
     is_cut_short: bool
 
 
+def _height_bin(profile: Profile, stride: int) -> float:
+    """A step of the steady fall is whole bins, since any rounding of it would add up."""
+    physics = profile.physics
+    usual = max(physics.gap_px / HEIGHT_BINS_A_GAP, profile.layout.field_px.height / MOST_HEIGHTS)
+    fall = stride * (physics.flight_px[-1] - physics.flight_px[-2])
+    return fall / math.ceil(fall / usual - 0.2) if fall > usual / 4 else usual
+
+
 class Solver:
     """For one model of a game. `prepared` saves solving what lies beyond the view again."""
 
@@ -44,14 +52,15 @@ class Solver:
     ) -> None:
         self.profile, physics, layout = profile, profile.physics, profile.layout
         top, bottom = layout.field_px.top, layout.floor_px + physics.hitbox.down_px
-        self.height_bin = max(physics.gap_px / HEIGHT_BINS_A_GAP, (bottom - top) / 2000)
-        self.ys = np.arange(top, bottom, self.height_bin, dtype=np.float32)
         self._view_px = layout.field_px.right - layout.bird_x_px + physics.pipe_width_px
         ticks = (self._view_px - passed_at(profile)) / physics.scroll_per_frame
         self._most_ticks = min(1.5 * ticks, LONGEST_S / physics.frame_s)
-        cells = min(ticks, self._most_ticks) * physics.flight_frames * len(self.ys)
+        volume = min(ticks, self._most_ticks) * physics.flight_frames * (bottom - top)
+        while volume / stride**2 / _height_bin(profile, stride) > MOST_CELLS:
+            stride += 1
         # Frames to a step.
-        self.stride = stride = max(stride, math.ceil(math.sqrt(cells / MOST_CELLS)))
+        self.stride, self.height_bin = stride, _height_bin(profile, stride)
+        self.ys = np.arange(top, bottom, self.height_bin, dtype=np.float32)
         self.shape = math.ceil(physics.flight_frames / stride) + 1, len(self.ys)
         self._rewards = Rewards(profile, self.ys, discount)
         rises = [physics.rise(phase * stride) for phase in range(self.shape[0])]

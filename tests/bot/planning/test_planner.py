@@ -143,3 +143,12 @@ def test_no_game_outgrows_the_planner(profile, frame_s, scroll, gap, frames):
     route = solver.solve(Course(0, [Obstacle.pair(0, 9000, 9050, 100, 200, scroll * frame_s)]))
     assert route.values.size < 5 * MOST_CELLS
     assert np.isfinite(route.values).all()
+
+
+@pytest.mark.parametrize("fall_px", [0.9, 1.6, 3.3])
+def test_a_long_steady_fall_is_foreseen_without_drift(fast, fall_px):
+    solver = Solver(edited(fast, flight_px=(-20, -30, -30 + fall_px)))
+    wall = Obstacle(0, 500, 510, ((-INF, 300),), (-SCROLL, 0))
+    best = solver.solve(Course(0, [wall])).values[0, :, -1].max(axis=0)
+    # The bird meets the wall after 48 frames, and must have sunk below it by then.
+    assert solver.ys[np.argmax(best > -0.5)] == pytest.approx(300 + REACH - 48 * fall_px, abs=6)
