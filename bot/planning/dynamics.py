@@ -39,7 +39,7 @@ class Dynamics:
     """Where each action leads, `stride` frames on. `flap_cost` is by phase and height."""
 
     def __init__(self, profile: Profile, height_bin: float, stride: int, flap_cost: Values) -> None:
-        physics, flight = profile.physics, Flight(profile.physics)
+        physics, flight = profile.physics, Flight(profile.physics, for_arrays=True)
         phases, heights = flap_cost.shape
         frames = stride * np.arange(phases + 1)
         # Rounding the curve, not each step of it, keeps the error under half a bin.

@@ -109,7 +109,7 @@ class Simulator:
         y, phase = self._y, self._phase
         for tick in range(self._tick + 1, self._tick + self._delay):
             y, phase = self._flight.step(y, phase, tick in self._due)
-        return float(y), int(phase)
+        return y, phase
 
     def _move(self) -> bool:
         physics = self._physics
@@ -118,8 +118,7 @@ class Simulator:
         flap = self._tick in self._due and self._tick - self._flapped >= self._cooldown
         if flap:
             self._flapped = self._tick
-        y, phase = self._flight.step(self._y, self._phase, flap)
-        self._y, self._phase = float(y), int(phase)
+        self._y, self._phase = self._flight.step(self._y, self._phase, flap)
         for pipe in self._pipes:
             pipe.left -= self._scroll
         last, layout = self._pipes[-1], self._layout

@@ -10,7 +10,7 @@ from calibration.model.physics import Physics
 class Flight:
     """A bird's state is its y and its phase, which is how many frames along the curve it is."""
 
-    def __init__(self, physics: Physics) -> None:
+    def __init__(self, physics: Physics, for_arrays: bool = False) -> None:
         # Every frame from this phase on is like the one before, so the phase stays there.
         self.last_phase = last = physics.flight_frames
         phases = range(last + 1)
@@ -18,8 +18,10 @@ class Flight:
         starts = np.array([*phases, *map(physics.resume, phases)])
         carries = np.array([*(0 for _ in phases), *map(physics.carry, phases)])
         steps = np.diff([physics.drop(phase) for phase in range(last + 2)])
-        self._drops: Any = steps[starts] + carries
-        self._phases: Any = np.minimum(starts + 1, last)
+        # For one bird, plain numbers are several times quicker than NumPy's.
+        table: Any = np.asarray if for_arrays else np.ndarray.tolist
+        self._drops: Any = table(steps[starts] + carries)
+        self._phases: Any = table(np.minimum(starts + 1, last))
 
     def step[Y, Phase](self, y: Y, phase: Phase, flap: Any = False) -> tuple[Y, Phase]:
         """One frame on, for one bird or for arrays of them."""

@@ -69,7 +69,7 @@ class FlightFilter:
         # With no delay, an overdue press is about to act, and another would be one too many.
         if dues and not self.lead:
             phase = self.flight.step(y, phase, True)[1] - 1
-        return float(y), int(phase)
+        return y, phase
 
     def _see(self, scene: Scene) -> float | None:
         guesses, tick = self._guesses, scene.tick
@@ -89,7 +89,7 @@ class FlightFilter:
             guesses = sorted(self._weighed(guess, scene.bird.y) for guess in guesses)
         # At first every phase is equally likely, and must get a frame to prove itself.
         self._guesses = guesses[:GUESSES] if self._guesses else guesses
-        return float(guesses[0].y)
+        return guesses[0].y
 
     def _stepped(self, guesses: list[Guess], tick: int) -> list[Guess]:
         """A frame on from this tick: each guess glides, and the best one also flaps."""
@@ -122,11 +122,11 @@ class FlightFilter:
 
     def _weighed(self, guess: Guess, seen_y: float) -> Guess:
         surprise, y, phase, settled_tick = guess
-        miss = seen_y - float(y)
+        miss = seen_y - y
         # Heavy tails, so that one poor sighting does not rule out a guess.
         misfit = (miss / (0.015 * self.physics.gap_px)) ** 2
         surprise += min(2.5 * math.log1p(misfit / 4), WORST_SURPRISE)
-        return Guess(surprise, float(y) + GAIN * miss, int(phase), settled_tick)
+        return Guess(surprise, y + GAIN * miss, phase, settled_tick)
 
     def _flap_chance(self, tick: int) -> float:
         late, chance = min(max(self.physics.late_share, MISTIMED), 0.5), UNPROMPTED

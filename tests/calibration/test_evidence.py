@@ -333,3 +333,15 @@ def fooled_by_a_ball(seed):
 @given(st.integers(0, 2**32 - 1))
 def test_what_bounces_by_itself_proves_nothing_whenever_the_user_presses(seed):
     assert not fooled_by_a_ball(seed)
+
+
+@pytest.mark.parametrize("pressed", [True, False])
+def test_a_jump_smaller_than_the_bird_is_proof_only_after_a_press(pressed):
+    evidence, proofs = Evidence(Rect(0, 0, 240, 480)), []
+    for frame in range(130):
+        if frame == 10:
+            evidence.pressed(UserInput(frame / 30, Control.SPACE if pressed else None))
+        y, image = min(100 + 3 * frame - 22 * (frame > 10), 320), np.full((480, 240, 4), 230, "u1")
+        Rect(60, y, 38, 28).crop(image)[:] = np.arange(28)[:, None, None] % 5 * 40
+        proofs.append(evidence.see(image, frame / 30))
+    assert any(proofs) == pressed

@@ -36,7 +36,7 @@ def test_many_birds_fly_as_each_does_alone(profile, seed, boost_px):
     physics = edited(profile, flight_px=CURVE, boost_px=boost_px).physics
     flaps, state = np.random.default_rng(seed).random((30, 5)) < 0.2, (0, np.zeros(5, int))
     for row in flaps:
-        state = Flight(physics).step(*state, row)
+        state = Flight(physics, for_arrays=True).step(*state, row)
     assert state[0].tolist() == [path(physics, own)[-1] for own in flaps.T]
 
 

@@ -25,7 +25,7 @@ RIMS = 2.5
 # More changes than this are a new screen, or text on the move.
 MOST_CHANGES = 40
 # A climb is a rise of this share of the mover's own size within that time.
-CLIMB, CLIMB_S = 0.5, 0.21
+CLIMB, CLIMB_S = 0.35, 0.21
 # A fall is this many times that size, and is seen at that many places.
 FALL, FALL_PLACES = 2.5, 7
 

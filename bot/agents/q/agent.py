@@ -21,14 +21,20 @@ class QAgent(Agent):
     def __init__(self, solver: Solver, q: Values | None = None) -> None:
         self._q = np.zeros(SHAPE, np.float32) if q is None else q
         self._planner, self._filter = Planner(solver), FlightFilter(solver.profile.physics)
-        self._busy_frames = busy_frames(solver.profile)
+        self._use(solver.profile)
+
+    def _use(self, profile: Profile) -> None:
+        self._filter.use(physics := profile.physics)
+        self._busy_frames, self._climb_frames = busy_frames(profile), physics.apex_frames
+        # The next obstacle's distance and its opening, noted after each press to save time before.
+        self._ahead = self._nothing_ahead = math.inf, physics.gap_middle_px
 
     def adopt(self, values: Values, profile: Profile) -> None:
         table, prepared = np.split(values, [math.prod(SHAPE)])
-        self._q, self._busy_frames = table.reshape(SHAPE), busy_frames(profile)
-        self._filter.use(profile.physics)
+        self._q = table.reshape(SHAPE)
         if profile != self._planner.solver.profile:
             self._planner.use(Solver(profile, prepared=prepared))
+            self._use(profile)
 
     def pressed(self, scene: Scene) -> None:
         self._filter.pressed(scene.tick)
@@ -39,7 +45,9 @@ class QAgent(Agent):
         (y, phase), solver = self._filter.predict(), self._planner.solver
         if phase % solver.stride and phase < self._filter.flight.last_phase:
             return Decision()
-        planned, cell = self._planner.values_at(scene.tick, y, phase), self._cell(scene, y, phase)
+        (distance, opening), gap_px = self._ahead, solver.profile.physics.gap_px
+        cell = cell_of(distance / gap_px, (y - opening) / gap_px, phase / self._climb_frames)
+        planned = self._planner.values_at(scene.tick, y, phase)
         gliding, flapping = planned[0] + self._q.item(*cell, 0), planned[1] + self._q.item(*cell, 1)
         flap = phase >= self._busy_frames and flapping > gliding
         step = Step(scene.tick + self._filter.lead, cell, planned, flap)
@@ -48,12 +56,9 @@ class QAgent(Agent):
     def study(self, scene: Scene) -> None:
         if scene.phase is not Phase.PLAYING:
             self._planner.forget()
+            self._ahead = self._nothing_ahead
         elif scene.fresh:
-            self._planner.follow(course_ahead(scene, self._planner.solver.profile))
-
-    def _cell(self, scene: Scene, y: float, phase: int) -> tuple[int, ...]:
-        profile = self._planner.solver.profile
-        distance, opening = math.inf, profile.physics.gap_middle_px
-        for obstacle in course_ahead(scene, profile).obstacles[:1]:
-            distance, opening = obstacle.right, obstacle.opening(*profile.layout.heights)
-        return cell_of(distance, y - opening, phase, profile.physics)
+            profile, self._ahead = self._planner.solver.profile, self._nothing_ahead
+            self._planner.follow(course := course_ahead(scene, profile))
+            for obstacle in course.obstacles[:1]:
+                self._ahead = obstacle.after(1).right, obstacle.opening(*profile.layout.heights)

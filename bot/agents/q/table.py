@@ -13,7 +13,6 @@ import numpy as np
 
 from bot.agents.settings import PlannedSettings
 from bot.interface import Values
-from calibration.model.physics import Physics
 
 # Each axis has its lowest value, its cells to a unit, and their number. The axes are the distance
 # to the next obstacle's far edge and the height below its opening, in gaps, and the time since the
@@ -41,12 +40,13 @@ class Step(NamedTuple):
     flap: bool
 
 
-def cell_of(distance_px: float, height_px: float, phase: int, physics: Physics) -> Cell:
-    place = distance_px / physics.gap_px, height_px / physics.gap_px, phase / physics.apex_frames
-    return tuple(
-        int(min(max((value - lowest) * density, 0), cells - 1))
-        for value, (lowest, density, cells) in zip(place, AXES, strict=True)
-    )
+def cell_of(distance: float, height: float, phase: float) -> Cell:
+    """In the units of the axes."""
+    return _index(distance, *AXES[0]), _index(height, *AXES[1]), _index(phase, *AXES[2])
+
+
+def _index(value: float, lowest: float, density: int, cells: int) -> int:
+    return int(min(max((value - lowest) * density, 0), cells - 1))
 
 
 @dataclass

@@ -26,10 +26,11 @@ def read_table(path: Path) -> Table:
         return Table()
     if old := read_old_table(path):
         memory, table = old[0], Table()
+        gap_px, climb = memory.physics.gap_px, memory.physics.apex_frames
         for flight in memory.fatal_flights:
             steps = [
-                Step(tick, cell_of(*at[:3], memory.physics), (0, 0), flap)
-                for tick, at, flap in flight
+                Step(tick, cell_of(distance / gap_px, height / gap_px, phase / climb), (0, 0), flap)
+                for tick, (distance, height, phase, _), flap in flight
             ]
             table.learn(steps, 1, PlannedSettings())
         return Table(table.q, memory.updates, memory.deaths)

@@ -50,8 +50,8 @@ far = st.floats(-1e5, 1e5)
 
 
 @given(far | st.just(np.inf), far, st.integers(0, 10**6))
-def test_every_state_has_a_cell(profile, distance, height, phase):
-    cell = cell_of(distance, height, phase, profile.physics)
+def test_every_state_has_a_cell(distance, height, phase):
+    cell = cell_of(distance, height, phase)
     assert all(0 <= index < size for index, size in zip(cell, SHAPE, strict=False))
 
 
