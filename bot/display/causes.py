@@ -137,7 +137,9 @@ class _Case:
     def _lag(self, sent: int, flaps: Sequence[int]) -> int | None:
         """Frames until a flap showed; 0 if none did, and None if that cannot be told."""
         physics = self._physics
-        ticks = range(sent - 1, sent + physics.delay_frames + 3)
+        # A death may cut the watch short.
+        due = sent + physics.delay_frames
+        ticks = range(sent - 1, min(due + 2, max([due + 1, *self._ys])) + 1)
         steps = np.diff([self._ys.get(tick, np.nan) for tick in ticks])
         # A flap barely bends the path of a bird that is climbing already.
         if not steps[: physics.delay_frames].min() >= 0:

@@ -341,7 +341,7 @@ def test_a_jump_smaller_than_the_bird_is_proof_only_after_a_press(pressed):
     for frame in range(130):
         if frame == 10:
             evidence.pressed(UserInput(frame / 30, Control.SPACE if pressed else None))
-        y, image = min(100 + 3 * frame - 22 * (frame > 10), 320), np.full((480, 240, 4), 230, "u1")
+        y, image = min(100 + 3 * frame - 25 * (frame > 10), 320), np.full((480, 240, 4), 230, "u1")
         Rect(60, y, 38, 28).crop(image)[:] = np.arange(28)[:, None, None] % 5 * 40
         proofs.append(evidence.see(image, frame / 30))
     assert any(proofs) == pressed

@@ -52,7 +52,7 @@ def test_the_preview_is_whole_where_there_is_room_and_absent_where_there_is_none
 
 
 def test_piped_status_is_plain_lines_with_the_referees_counts(profile, capsys):
-    bench, outcome = Workbench(Setup(Rules(reach_up=29))), Outcome(0, 0)
+    bench, outcome = Workbench(Setup(Rules(reach_up=45))), Outcome(0, 0)
     with Status(outcome.scoreboard, lambda: "the table", "F8 stops.") as status:
         run = play_on(bench, profile, 30.1, watchers=(status,), resumed=outcome)
     *_, last = lines = [line for line in capsys.readouterr().err.splitlines() if "Status" in line]

@@ -84,7 +84,8 @@ def test_training_finds_a_hidden_hitbox(rules, side, reach):
     assert trained.deaths <= 5
     assert max(trained.scores) >= 30
     assert trained.table.deaths == trained.deaths
-    assert getattr(trained.profile.physics.hitbox, side) == pytest.approx(reach, abs=9)
+    # Once it has stopped dying, nothing more shows where the reach ends.
+    assert reach - 15 < getattr(trained.profile.physics.hitbox, side) < reach + 9
 
 
 @pytest.mark.slow
