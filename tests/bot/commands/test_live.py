@@ -58,12 +58,17 @@ def test_the_other_flap_inputs_reach_the_game(calibrated, control):
 
 
 def test_training_resumes_and_plain_play_changes_nothing(calibrated):
-    place, _ = calibrated
+    place, user = calibrated
     path = ProfileFolder.named("game").path / "q-table.npz"
     updates = []
     for _ in range(2):
         place.run(6, "--train")
         updates.append(read_table(path).updates)
+        # The bird dies after the run, on a screen that may be unlike any that is stored.
+        while place.truths()[-1].alive:
+            time.sleep(0.1)
+        time.sleep(2)
+        user.key("space")
     assert 0 < updates[0] < updates[1]
     before = path.read_bytes()
     place.run(4)
