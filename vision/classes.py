@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-# It is given two pictures of this many rows, about that long apart, in a multiple of those columns.
-ROWS, INTERVAL_S, COLUMN_STEP = 192, 0.067, 32
+# It is given two pictures of this many rows, in a multiple of that many columns.
+ROWS, COLUMN_STEP = 192, 32
 
 
 class Label(IntEnum):

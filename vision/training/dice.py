@@ -13,6 +13,10 @@ Colour = tuple[int, ...]
 
 
 class Dice(random.Random):
+    def fork(self) -> Dice:
+        """For a part that may throw more or less often at the later moment, to upset no other."""
+        return Dice(self.getrandbits(32))
+
     def chance(self, share: float) -> bool:
         return self.random() < share
 

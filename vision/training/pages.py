@@ -27,7 +27,7 @@ def draw_page(canvas: Canvas, dice: Dice, later: float, is_busy: bool) -> None:
             tall = height * dice.scale(0.08, 1.2)
             panel = canvas.part(left, top - scrolled, right - left, tall)
             shade = dice.choice([paper, paper, dice.near(paper, 25), dice.colour()])
-            own = Dice(dice.getrandbits(32))
+            own = dice.fork()
             if panel.image.size:
                 panel.image[:] = shade
                 own.choice(PANELS)(panel, own, shade, later)

@@ -36,7 +36,7 @@ def _window(size: tuple[int, int], dice: Dice, later: float) -> Canvas:
         if bar:
             draw_toolbar(whole.part(0, 0, width, bar), dice)
             page = whole.part(0, bar, width, height)
-        draw_page(page, Dice(dice.getrandbits(32)), later, is_busy=kind < NO_GAME)
+        draw_page(page, dice.fork(), later, is_busy=kind < NO_GAME)
         if kind < NO_GAME:
             return whole
         tall = (height - bar) * min(dice.uniform(0.35, 1.15), 1)
@@ -46,7 +46,7 @@ def _window(size: tuple[int, int], dice: Dice, later: float) -> Canvas:
         if dice.chance(0.3):
             page.box(left - 2, top - 2, wide + 3, tall + 3, Pen(dice.colour(), Label.PAGE))
         field = page.part(left, top, wide, tall)
-    draw_game(field, Dice(dice.getrandbits(32)), later)
+    draw_game(field, dice.fork(), later)
     return whole
 
 

@@ -22,7 +22,7 @@ BATCH, RATE = 32, 6e-3
 COLUMNS = 96, 128, 128, 160, 224, 256, 352
 # A bird and a button have few pixels, which would otherwise count for little.
 WEIGHTS = {Label.OBSTACLE: 2.0, Label.BIRD: 6.0, Label.BUTTON: 2.0}
-# Drawing is slower than learning, so a batch is learned again, with its colours swapped.
+# To spare drawing, each batch is learned this many times, with its colours swapped.
 REPEATS = 3
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from bot.agents.q.table import SHAPE, Step, cell_of
 from bot.interface import Agent, Decision, Values
 from bot.planning.dynamics import busy_frames
-from bot.planning.obstacles import course_ahead
+from bot.planning.obstacles import Obstacle, course_ahead
 from bot.planning.planner import Planner
 from bot.planning.solver import Solver
 from calibration.model.flight_filter import FlightFilter
@@ -24,16 +24,16 @@ class QAgent(Agent):
         self._use(solver.profile)
 
     def _use(self, profile: Profile) -> None:
-        self._filter.use(physics := profile.physics)
-        self._busy_frames, self._climb_frames = busy_frames(profile), physics.apex_frames
+        self._busy_frames, self._climb_frames = busy_frames(profile), profile.physics.apex_frames
         # The next obstacle's distance and its opening, noted after each press to save time before.
-        self._ahead = self._nothing_ahead = math.inf, physics.gap_middle_px
+        self._ahead = _next_opening([], profile)
 
     def adopt(self, values: Values, profile: Profile) -> None:
         table, prepared = np.split(values, [math.prod(SHAPE)])
         self._q = table.reshape(SHAPE)
         if profile != self._planner.solver.profile:
             self._planner.use(Solver(profile, prepared=prepared))
+            self._filter.use(profile.physics)
             self._use(profile)
 
     def pressed(self, scene: Scene) -> None:
@@ -54,11 +54,17 @@ class QAgent(Agent):
         return Decision(flap, True, (gliding, flapping), step)
 
     def study(self, scene: Scene) -> None:
+        profile = self._planner.solver.profile
         if scene.phase is not Phase.PLAYING:
             self._planner.forget()
-            self._ahead = self._nothing_ahead
+            self._ahead = _next_opening([], profile)
         elif scene.fresh:
-            profile, self._ahead = self._planner.solver.profile, self._nothing_ahead
             self._planner.follow(course := course_ahead(scene, profile))
-            for obstacle in course.obstacles[:1]:
-                self._ahead = obstacle.after(1).right, obstacle.opening(*profile.layout.heights)
+            self._ahead = _next_opening(course.obstacles, profile)
+
+
+def _next_opening(obstacles: list[Obstacle], profile: Profile) -> tuple[float, float]:
+    """Its distance at the next frame, and its height."""
+    if not obstacles:
+        return math.inf, profile.physics.gap_middle_px
+    return obstacles[0].after(1).right, obstacles[0].opening(*profile.layout.heights)
