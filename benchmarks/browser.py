@@ -1,5 +1,6 @@
 """Pages served on loopback, and a Chromium that can reach nothing else."""
 
+import mimetypes
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,11 +25,12 @@ def serving(
 
     class Handler(SimpleHTTPRequestHandler):
         def do_GET(self) -> None:
-            if (page := pages.get(urlsplit(self.path).path[1:])) is None:
+            name = urlsplit(self.path).path[1:]
+            if (page := pages.get(name)) is None:
                 super().do_GET()
                 return
             self.send_response(200)
-            self.send_header("Content-Type", "text/html")
+            self.send_header("Content-Type", mimetypes.guess_file_type(name)[0] or "text/html")
             self.end_headers()
             self.wfile.write(page)
 
@@ -46,6 +48,17 @@ def serving(
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def edited(folder: Path, edits: Sequence[Sequence[str]]) -> dict[str, bytes]:
+    """Pages to lie over the folder. An edit is a file's name, a text in it, and its replacement."""
+    pages: dict[str, bytes] = {}
+    for name, old, new in edits:
+        page = pages.get(name) or (folder / name).read_bytes()
+        if old.encode() not in page:
+            raise ValueError(f"{folder / name} does not hold {old!r}")
+        pages[name] = page.replace(old.encode(), new.encode(), 1)
+    return pages
 
 
 def chromium(urls: Sequence[str], size: Sequence[int], tabbed: bool, profile: str) -> list[str]:

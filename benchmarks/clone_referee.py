@@ -20,7 +20,7 @@ from typing import Any
 
 lazy import pygame
 
-from benchmarks.browser import chromium, serving
+from benchmarks.browser import chromium, edited, serving
 
 # Whether the bird is alive, the score, and "crash", "misclick" or nothing.
 Log = Callable[[bool, int, str], None]
@@ -54,6 +54,22 @@ end
 """
 
 
+def names_at(presenter: FrameType) -> dict[str, Any]:
+    """What a clone's expressions see, when this function presents a frame."""
+    caller = presenter.f_back.f_locals if presenter.f_back else {}
+    return {"where": presenter.f_code.co_name, "score": 0, **caller, **presenter.f_locals}
+
+
+def run_python(clone: SimpleNamespace, folder: Path) -> None:
+    os.chdir(folder)
+    sys.argv[1:] = clone.arguments
+    sys.path.insert(0, str((folder / clone.script).parent if clone.script else folder))
+    if clone.script:
+        runpy.run_path(clone.script, run_name="__main__")
+    else:
+        runpy.run_module(clone.module, run_name="__main__")
+
+
 def referee_python(clone: SimpleNamespace, folder: Path, log: Log) -> None:
     state = compile(f"(bool({clone.alive}), int({clone.score}), {clone.misclicks})", "", "eval")
     flip, told = pygame.display.flip, (False, 0, 0)
@@ -61,38 +77,30 @@ def referee_python(clone: SimpleNamespace, folder: Path, log: Log) -> None:
     def present(*_: object) -> None:
         nonlocal told
         flip()
-        frame: FrameType | None = sys._getframe(1)
-        names: dict[str, Any] = {"where": sys._getframe(1).f_code.co_name, "score": 0}
-        callers: list[dict[str, Any]] = []
-        while frame and len(callers) < 2:
-            callers, frame = [dict(frame.f_locals), *callers], frame.f_back
-        for variables in callers:
-            names |= variables
-        now = eval(state, names)
+        now = eval(state, names_at(sys._getframe(1)))
         if now != told:
             log(now[0], now[1], "misclick" * (now[2] > told[2]))
         told = now
 
     pygame.display.flip = pygame.display.update = present
-    os.chdir(folder)
-    sys.argv[1:] = clone.arguments
-    sys.path.insert(0, str((folder / clone.script).parent if clone.script else folder))
     try:
-        if clone.script:
-            runpy.run_path(clone.script, run_name="__main__")
-        else:
-            runpy.run_module(clone.module, run_name="__main__")
+        run_python(clone, folder)
     except Exception:
         log(False, told[1], "crash")
         raise
 
 
+def love_copy(clone: SimpleNamespace, folder: Path, scratch: Path, addition: str) -> Path:
+    """LÖVE has no hook from outside, so a referee goes at the end of a copy's main file."""
+    copy = shutil.copytree(folder / clone.love, scratch / "game")
+    with (copy / "main.lua").open("a") as main_file:
+        main_file.write(filled(addition, clone))
+    return copy
+
+
 def referee_love(clone: SimpleNamespace, folder: Path, log: Log) -> None:
-    """LÖVE has no hook from outside, so the referee goes at the end of a copy's main file."""
     with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(folder / clone.love, Path(scratch) / "game")
-        with (copy / "main.lua").open("a") as main_file:
-            main_file.write(_filled(LOVE_REFEREE.replace("FPS", str(clone.fps)), clone))
+        copy = love_copy(clone, folder, Path(scratch), LOVE_REFEREE.replace("FPS", str(clone.fps)))
         with subprocess.Popen(["love", str(copy)], stdout=subprocess.PIPE, text=True) as game:
             for line in game.stdout or ():
                 alive, score = json.loads(line)
@@ -110,13 +118,14 @@ def referee_page(clone: SimpleNamespace, folder: Path, log: Log) -> None:
             latest = sent
             log(*state)
 
-    page = (folder / clone.page).read_bytes() + _filled(PAGE_REFEREE, clone).encode()
-    with serving(folder, {clone.page: page}, hear) as site:
+    pages = {clone.page: (folder / clone.page).read_bytes()} | edited(folder, clone.edits)
+    pages[clone.page] += filled(PAGE_REFEREE, clone).encode()
+    with serving(folder, pages, hear) as site:
         urls = [f"{site}/{clone.page}"]
         subprocess.run(chromium(urls, clone.size, clone.tabbed, tempfile.mkdtemp()), check=True)
 
 
-def _filled(template: str, clone: SimpleNamespace) -> str:
+def filled(template: str, clone: SimpleNamespace) -> str:
     return template.replace("ALIVE", clone.alive).replace("SCORE", clone.score)
 
 

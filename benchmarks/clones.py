@@ -57,6 +57,8 @@ class Clone(BaseModel):
     love: str = ""
     page: str = ""
     arguments: list[str] = []
+    # Made to a page's files as they are served, to lay its state open. See `browser.edited`.
+    edits: list[tuple[str, str, str]] = []
     size: tuple[int, int] = (800, 600)
     # A page opens in an ordinary window with tabs and an address bar, instead of a bare one.
     tabbed: bool = False

@@ -103,14 +103,22 @@ def across_crashes(lives: Iterable[Life]) -> list[Life]:
     return joined
 
 
-def match_deaths(
+def notices(
     lives: Iterable[Life], reported_s: Iterable[float], end_s: float
-) -> tuple[int, int]:
-    """How many true deaths the bot did not report soon after, and how many it made up."""
-    unmatched, missed = sorted(reported_s), 0
+) -> tuple[list[float], int, int]:
+    """The delay of each true death that was reported soon after, then as `match_deaths`."""
+    unmatched, delays_s, missed = sorted(reported_s), [], 0
     for died_s in [life.died_s for life in lives if life.died and life.died_s]:
         report_s = next((s for s in unmatched if -0.2 < s - died_s < NOTICE_S), None)
         if report_s is not None:
             unmatched.remove(report_s)
+            delays_s.append(report_s - died_s)
         missed += report_s is None and died_s < end_s - NOTICE_S
-    return missed, len(unmatched)
+    return delays_s, missed, len(unmatched)
+
+
+def match_deaths(
+    lives: Iterable[Life], reported_s: Iterable[float], end_s: float
+) -> tuple[int, int]:
+    """How many true deaths the bot did not report soon after, and how many it made up."""
+    return notices(lives, reported_s, end_s)[1:]

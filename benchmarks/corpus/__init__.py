@@ -1,0 +1,1 @@
+"""Recorded play of clones with its truth, and the benchmark of perception on it."""
