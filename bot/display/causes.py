@@ -12,7 +12,7 @@ from bot.storage.runs import Cause
 from calibration.estimation.flap_fit import LONGEST_DELAY_S
 from calibration.model.physics import Physics
 from calibration.profile import Layout
-from vision.perception.flaps import find_flaps
+from vision.perception.flaps import timed_flaps
 from vision.scene import Ending, Gap
 
 # Whatever went wrong longer before the contact than this left time to recover. In a fast
@@ -122,7 +122,7 @@ class _Case:
     def unanswered(self) -> str:
         ticks = [m.scene.tick for m in self._lived if m.pressed_s is not None]
         scenes = [moment.scene for moment in self._lived]
-        flaps = find_flaps(scenes, self._physics.frame_s, self._layout.bird_height_px).flap_ticks
+        flaps = timed_flaps(scenes, self._physics.frame_s, self._layout.bird_height_px).flap_ticks
         lags = {tick: lag for tick in ticks if (lag := self._lag(tick, flaps)) is not None}
         shown = [lag for lag in lags.values() if lag]
         # A delay that is always longer is the model's fault.

@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.estimation.fitting import LONGEST_HOLE, Estimate, Floats, Press, Trace, estimate
 from calibration.estimation.momentum import Additive, fit_additive
-from vision.perception.flaps import find_flaps
+from vision.perception.flaps import KINK_S, timed_flaps
 from vision.picture import runs
 from vision.scene import Scene
 
@@ -71,15 +71,15 @@ class FlapFit:
 
 def implied_presses(scenes: list[Scene], frame_s: float, bird_height: float) -> list[Press]:
     """A press for each flap that the path shows."""
-    path = find_flaps(scenes, frame_s, bird_height)
+    path = timed_flaps(scenes, frame_s, bird_height)
     return list(map(Press, path.flap_ticks, path.times_s[path.starts], strict=True))
 
 
 def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | None:
     """Match presses with the flaps that they caused. None if fewer than two match."""
     longest = round(LONGEST_DELAY_S / frame_s)
-    path = find_flaps(trace.scenes, frame_s, bird_height, longest + 8)
-    first, times, heights, kinks, starts = path
+    path = timed_flaps(trace.scenes, frame_s, bird_height, longest + 8)
+    first, times, heights, starts = path
     last = first + len(heights) - longest - 8
     presses = [
         Press(tick - first, time_s) for tick, time_s in trace.presses if first <= tick < last
@@ -119,6 +119,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     dues = [press.tick + delay - 1 for press in presses]
     further = _further_fall(heights, dues, curve[-1] - curve.min())
     steps = _until_relapse([*steps, *(Estimate(step, 0, 1) for step in further)], bird_height)
+    span = max(1, round(KINK_S / frame_s))
     return FlapFit(
         delay_s=estimate(prompt, frame_s / 2),
         late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
@@ -128,7 +129,8 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
                 index
                 for index, press in enumerate(presses)
                 if leading[index]
-                and not np.isnan(kinks[due := press.tick + delay - 1])
+                and (due := press.tick + delay - 1) >= span
+                and not np.isnan(heights[due + np.array([-span, -1, 0, 1, span])]).any()
                 # A bird that waits for a countdown has not ignored the press.
                 and abs(heights[due] - heights[max(0, due - 3)]) > 1
             )

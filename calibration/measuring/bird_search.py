@@ -14,7 +14,7 @@ from calibration.estimation.fitting import Floats, Press, Trace, fit_frame_perio
 from calibration.estimation.flap_fit import FlapFit, fit_flaps, implied_presses
 from calibration.model.physics import opening_climb
 from vision.capture.camera import Frame
-from vision.perception.flaps import CHECK, is_answered
+from vision.perception.flaps import LEAST_CHECK
 from vision.perception.menus import drawn_area
 from vision.perception.motion import BOB, ColumnSurvey
 from vision.perception.silhouette import measure_bird
@@ -22,8 +22,8 @@ from vision.perception.tracker import Tracker
 from vision.picture import Image, Rect
 from vision.scene import Gap, Geometry, Scene
 
-# A flap shows within this long of its press.
-ANSWER_S = 0.45
+# A flap shows within this long of its press, and lifts the bird by that share of the field.
+ANSWER_S, RISE = 0.45, 0.03
 CLEAN_S, ALONE_S = 0.22, 0.3
 ANSWERS_NEEDED = 3
 MEMORY_S = 8.0
@@ -68,8 +68,8 @@ class BirdSearch:
         self.y = self.speed = 0.0
         # The opening that it comes to next, if one is in view.
         self.gap: Gap | None = None
-        # When it last rose or had its fall checked, and how fast it has fallen since.
-        self.checked_s, self._fastest = -np.inf, 0.0
+        # When it last rose or had its fall checked.
+        self.lifted_s = -np.inf
 
     def see(self, frame: Frame) -> Scene | None:
         self._now_s = frame.time_s
@@ -83,9 +83,8 @@ class BirdSearch:
             self.y, tail = scene.bird.y, scene.bird.x - scene.bird.width
             self.gap = next((gap for gap in scene.gaps if gap.paired and gap.right > tail), None)
             self.speed = (ys[-1] - ys[0]) / (times_s[-1] - times_s[0]) if len(ys) > 1 else 0.0
-            self._fastest = max(self._fastest, self.speed)
-            if self.speed <= max(0, self._fastest - CHECK * self.field.height):
-                self.checked_s, self._fastest = frame.time_s, self.speed
+            if self._tracker and self._tracker.flaps.lifted_tick == scene.tick:
+                self.lifted_s = frame.time_s
         return scene
 
     def study(self, frame: Frame) -> None:
@@ -132,10 +131,31 @@ class BirdSearch:
             yield Verdict(control, verdict, not any(-0.1 < s < ALONE_S for s in others))
 
     def _judge(self, pressed_s: float, until_s: float) -> bool | None:
-        times_s, ys = self._path(pressed_s - 0.07, until_s)
-        if not self._geometry or len(ys) < 4:
+        """Whether the bird was lifted after a press or fell on; None for neither."""
+        _, ys = self._path(pressed_s - 0.07, until_s)
+        if not self._tracker or not self._geometry or len(ys) < 4:
             return None
-        return is_answered(pressed_s, times_s, ys, replace(self._geometry, field=self.field))
+        height = self._geometry.bird_height
+        least = max(height / 2, RISE * self.field.height)
+        sent, until = (self._tick_at(s, self._geometry.frame_s) for s in (pressed_s, until_s))
+        stopped = False
+        for flap in self._tracker.flaps.flaps:
+            if flap.tick < sent - 1.5:
+                # A climb that had begun already is another press's.
+                if flap.tick + len(flap.climb()) > sent - 1:
+                    return None
+            elif flap.tick < until:
+                # A flap that only adds speed may do no more than check the fall. So does the floor.
+                after = [point.y for point in flap.path[1:] if point.tick < until]
+                stopped |= (checks := flap.kink > LEAST_CHECK * height)
+                flew_on = checks and len(after) > 2 and np.ptp(after) > 0.3 * height
+                if flew_on or sum(flap.climb(until + 1)) > least:
+                    return True
+        return False if not stopped and ys[-1] - ys[0] > 0.7 * height else None
+
+    def _tick_at(self, time_s: float, frame_s: float) -> float:
+        nearest = min(self._scenes, key=lambda scene: abs(scene.time_s - time_s))
+        return nearest.tick + (time_s - nearest.time_s) / frame_s
 
     def finding(self, control: Control) -> Finding | None:
         """The game as far as it is known, once this input has clearly made the bird flap."""
@@ -171,7 +191,8 @@ class BirdSearch:
         # A bird that bobs in a menu can fall in with a few presses, but not rise far.
         ranged = np.ptp(np.quantile([s.bird.y for s in self._scenes if s.bird], [0.02, 0.98]))
         if (
-            -min(fit.flight) < 0.5 * max(geometry.bird_width, geometry.bird_height)
+            -np.quantile(list(map(min, fit.arcs)), 0.25)
+            < 0.5 * max(geometry.bird_width, geometry.bird_height)
             or ranged < 1.3 * BOB * self.field.height
         ):
             return None

@@ -57,7 +57,7 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
             ranking.credit_opener(restarter.opener)
             restarter.opener = None
             if _press_is_due(search, ranking, line, pressed_s, rig.now()):
-                control = ranking.next_to_try(search.checked_s)
+                control = ranking.next_to_try(search.lifted_s)
                 if control is Control.CLICK and ranking.sent_s[control] < started_s:
                     restarter.aim_click()
                 sent = control if rig.press(control, HOLD_S) else None
@@ -89,10 +89,10 @@ def _failure(
 def _press_is_due(
     search: BirdSearch, ranking: Ranking, line: float, pressed_s: float, now_s: float
 ) -> bool:
-    since_press_s, since_check_s = now_s - pressed_s, now_s - search.checked_s
+    since_press_s, since_check_s = now_s - pressed_s, now_s - search.lifted_s
     if search.speed <= 0:
         wait_s = ANSWER_S
-    elif 0 < search.checked_s - pressed_s < ANSWER_S and since_check_s > SETTLED_S:
+    elif 0 < search.lifted_s - pressed_s < ANSWER_S and since_check_s > SETTLED_S:
         # A flap that only adds speed has slowed the fall, and it takes another to turn it.
         wait_s = QUICK_S
     elif ranking.proven:

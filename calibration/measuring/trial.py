@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Callable
-from itertools import takewhile
 
 from calibration.control.restart import RESTART_LIMIT_S, Restarter
 from calibration.control.rig import HOLD_S, Rig
 from calibration.estimation.fitting import Press, Trace
-from calibration.estimation.flap_fit import implied_presses
 from calibration.measuring.bird_search import Finding
 from calibration.measuring.failure import CalibrationFailed, Stage, require_sight
 from calibration.model.physics import opening_climb
@@ -51,12 +49,12 @@ class TrialFlights:
         # The lowest that the bird has reached at all, and since it was last left to fall.
         self.lowest_bird = self.fell_to = 0.0
         # Whether the known steps have led back from the latest death with no help.
-        self.way_back_proven = self._has_died = self._has_risen = False
+        self.way_back_proven = self._has_died = False
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
         self._pipe_width = math.inf
         self._speed, self._aim = 0.0, geometry.field.top + 0.45 * geometry.field.height
-        self._pressed_s, self._unanswered = -math.inf, 0
+        self._pressed_s, self._pressed_tick, self._unanswered = -math.inf, 0, 0
         self._pressed_at: Image | None = None
         self._doubles, self._doubled_s = 0, -math.inf
         self._stage = Stage.PIPES
@@ -128,14 +126,14 @@ class TrialFlights:
 
     def _notice_answer(self) -> None:
         """To the last press, as the next is due."""
-        geometry, since_s = self._geometry, self._pressed_s - self._showing_s
-        scenes = list(takewhile(lambda scene: scene.time_s > since_s, reversed(self.trace.scenes)))
-        flaps = implied_presses(scenes[::-1], geometry.frame_s, geometry.bird_height)
+        flaps, sent = self._tracker.flaps.flaps, self._pressed_tick
+        least = 0.6 * self._geometry.bird_height
+        since = [flap for flap in flaps if flap.tick >= sent]
         # The ground also checks a fall. Only a flap proves a picture one of play.
-        if any(flap.time_s > self._pressed_s - geometry.frame_s for flap in flaps):
+        if any(flap.is_timed and (flap.is_sharp or flap.rise > least) for flap in since):
             self._unanswered, self._restarter.in_play = 0, self._pressed_at
         # Flaps that follow each other closely may merge into one climb.
-        elif self._has_risen:
+        elif any(sum(flap.climb()) > sum(flap.climb(sent + 1)) for flap in flaps):
             self._unanswered = 0
 
     def _is_low(self, y: float) -> bool:
@@ -173,7 +171,7 @@ class TrialFlights:
             self.trace.presses.clear()
         if self._rig.press(self._finding.flap, self.hold_s):
             self._pressed_s, self._unanswered = self._rig.now(), self._unanswered + 1
-            self._pressed_at, self._has_risen = self._frame.image, False
+            self._pressed_at, self._pressed_tick = self._frame.image, self.scene.tick
             self.trace.presses.append(Press(self.scene.tick, self._pressed_s))
 
     def fall(self, longest_s: float) -> bool:
@@ -195,7 +193,6 @@ class TrialFlights:
             return scene
         if before.bird and scene.fresh:
             self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
-            self._has_risen |= self._speed < 0
         if playing:
             self.survey.add(frame.image)
             self.fell_to = max(self.fell_to, scene.bird.y + self._geometry.bird_height / 2)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vision.capture.camera import Closure
-from vision.perception.flaps import TakeOff
+from vision.perception.flaps import FlapDetector
 from vision.scene import Bird, Ending, Gap, Geometry, Phase
 
 PIPES_HALTED_S = 0.12
@@ -208,15 +208,13 @@ class Life:
 
 class Lives:
     def __init__(self, geometry: Geometry) -> None:
-        self.expect(geometry)
+        self.geometry = geometry
+        self.flaps = FlapDetector(geometry.frame_s, geometry.bird_height)
         self._life: Life | None = None
         self._between_lives = Phase.WAITING
         self._last_score = 0
         self._out_of_sight = False
         self._picture_s = self._hidden_s = self._ended_s = self._lowest_y = -math.inf
-
-    def expect(self, geometry: Geometry) -> None:
-        self._geometry, self._take_off = geometry, TakeOff(geometry.climb, geometry.additive)
 
     @property
     def phase(self) -> Phase:
@@ -237,17 +235,18 @@ class Lives:
         """Take a new picture. `shift` is the scroll, or None with no pipe in view."""
         returned = self._hidden_s - self._picture_s > FROZEN_S
         self._out_of_sight, self._picture_s = False, time_s
-        flapped = self._take_off.see(tick, bird)
+        flap = bird and self.flaps.see(tick, bird.y)
+        flapped = bool(flap and flap.matches(self.geometry.climb, self.geometry.additive))
         if self._life:
             self._life.see(time_s, tick, bird, flapped, gaps, shift)
             if returned:
                 self._life.doubt(time_s)
         elif bird and flapped and time_s - self._ended_s > LAST_FLAP_S:
-            self._life = Life(self._geometry, Mark(time_s, tick, bird.y))
+            self._life = Life(self.geometry, Mark(time_s, tick, bird.y))
         elif bird:
             # A dead bird only falls; one that is higher again has been put back at the start.
             self._lowest_y = max(self._lowest_y, bird.y)
-            if bird.y < self._lowest_y - 2 * self._geometry.bird_height:
+            if bird.y < self._lowest_y - 2 * self.geometry.bird_height:
                 self._between_lives = Phase.WAITING
         return self._judge(time_s)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from vision.perception.flaps import FlapDetector
 from vision.perception.motion import SCROLL_REACH, unscrolled
 from vision.picture import Image, Rect
 
@@ -26,6 +27,8 @@ RIMS = 2.5
 MOST_CHANGES = 40
 # A climb is a rise of this share of the mover's own size within that time.
 CLIMB, CLIMB_S = 0.35, 0.21
+# The game's frame rate is not known, so time is counted in these.
+TICK_S = 1 / 60
 # A fall is this many times that size, and is seen at that many places.
 FALL, FALL_PLACES = 2.5, 7
 
@@ -43,7 +46,7 @@ class Mover:
         self.path: deque[Place] = deque(maxlen=120)
         # When each climb was recognised.
         self.climbs_s: list[float] = []
-        self._rising = False
+        self._flaps, self._rising = FlapDetector(TICK_S, SMALLEST_PX), False
         self.add(time_s, box)
 
     def add(self, time_s: float, box: Rect) -> None:
@@ -52,8 +55,10 @@ class Mover:
         y = statistics.median(seen.top + seen.height / 2 for seen in boxes[-3:])
         self.front = statistics.median(seen.right for seen in boxes)
         self.size = max(SMALLEST_PX, statistics.median(min(seen[2:]) for seen in boxes))
-        lately = [place.y for place in self.since(time_s - CLIMB_S)]
-        rising = max(lately, default=y) - y > max(SMALLEST_PX, CLIMB * self.size)
+        flaps, tick = self._flaps, round(time_s / TICK_S)
+        flaps.bird_height = max(self.size, SMALLEST_PX / CLIMB)
+        flaps.see(tick, y)
+        rising = flaps.gain(tick - CLIMB_S / TICK_S) > CLIMB * flaps.bird_height
         if rising and not self._rising:
             self.climbs_s.append(time_s)
         self._rising = rising

@@ -26,6 +26,8 @@ class Tracker:
         field = geometry.field
         self._step = step = field.thinning
         x, width = (geometry.bird_x - field.left) / step, geometry.bird_width / step
+        self._lives = Lives(geometry)
+        self.flaps = self._lives.flaps
         self.resize_bird(geometry)
         self._pipes = PipeTracker(
             columns=field.width,
@@ -37,7 +39,6 @@ class Tracker:
             frame_s=geometry.frame_s,
         )
         self._rows_above_floor = round(((geometry.floor or field.bottom) - field.top) / step)
-        self._lives = Lives(geometry)
         self._scene = Scene(-math.inf, 0, Phase.WAITING, None, (), 0, fresh=False)
         self._pace = Pace(geometry.frame_s, geometry.scroll_per_frame, step)
         self._steady_frames, self._brisk = 0, False
@@ -53,11 +54,12 @@ class Tracker:
     def resize_bird(self, geometry: Geometry) -> None:
         """Look for a bird of another place and size, and keep count of the ticks."""
         self._geometry, self._column = geometry, ColumnWatch(geometry)
+        self.flaps.bird_height = geometry.bird_height
         self._watch_column()
 
     def expect_climb(self, climb: tuple[float, ...]) -> None:
         """Know a flap by this shape from now on."""
-        self._lives.expect(replace(self._geometry, climb=climb))
+        self._lives.geometry = replace(self._geometry, climb=climb)
 
     def _watch_column(self) -> None:
         geometry, field, step = self._geometry, self._geometry.field, self._step

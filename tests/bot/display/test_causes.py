@@ -117,4 +117,5 @@ def test_clips_show_the_last_seconds_and_the_oldest_give_way(profile, monkeypatc
     assert len(list((folder.path / "deaths").iterdir())) == 4
     video = cv2.VideoCapture(str(stored[0][1]))
     assert video.get(cv2.CAP_PROP_FRAME_COUNT) == pytest.approx(4 * clips.FPS, abs=8)
-    assert video.read()[1].shape == (428, 476, 3)
+    rows, columns, _ = video.read()[1].shape
+    assert (rows, columns) == (pytest.approx(profile.layout.field_px.height, abs=1), 476)
