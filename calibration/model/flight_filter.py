@@ -45,9 +45,15 @@ class FlightFilter:
         self.lead = physics.delay_frames - 1
         self._overdue = max(1, int(OVERDUE_S / physics.frame_s + 0.1))
         self._guesses = [self._shifted(guess, 0, 0) for guess in self._guesses]
+        self._next: list[Guess] | None = None
 
     def pressed(self, tick: int) -> None:
         self._presses.append(tick)
+        self._next = None
+
+    def look_ahead(self) -> None:
+        """Step the guesses now, to save the time when the next frame has come."""
+        self._next = self._next or (self._guesses and self._stepped(self._guesses, self._tick))
 
     def follow(self, scene: Scene) -> float | None:
         """Take any scene, and return the bird's y if this is a new frame of a life."""
@@ -75,14 +81,14 @@ class FlightFilter:
         guesses, tick = self._guesses, scene.tick
         if guesses:
             for start in range(self._tick, tick):
-                guesses = self._stepped(guesses, start)
+                guesses, self._next = self._next or self._stepped(guesses, start), None
             if self.physics.boost_px:
                 # Added speeds add up their errors too.
                 guesses += [self._shifted(guesses[0], by, SLIP_SURPRISE) for by in (-1, 1)]
         elif scene.bird:
             phases = range(1, len(self.physics.flight_px) + 1)
             guesses = [Guess(0, scene.bird.y, at, tick + 1 - self.lead - at) for at in phases]
-        self._tick = tick
+        self._tick, self._next = tick, None
         if not guesses:
             return None
         if scene.bird and self._is_credible(guesses, scene.bird.y):

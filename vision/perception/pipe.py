@@ -22,7 +22,8 @@ USUAL_PIPE, WIDEST_PIPE = 0.2, 0.36
 PERSISTENCE = 0.42
 FEWEST_LOOKS, SETTLED_LOOKS, MOST_LOOKS = 4, 8, 36
 # A whole outline that has not changed for this many looks is read only once in as many.
-STEADY_LOOKS = 3
+# Once it has been read alike that often, and all of it seen, it is left alone.
+STEADY_LOOKS, FINAL_READINGS = 3, 5
 
 
 class Opening(NamedTuple):
@@ -106,6 +107,8 @@ class Pipe:
     def study(self, image: Image, before: Image) -> None:
         first, last = self.start, min(self.start + len(self._looks), image.shape[1])
         if self._looks[-1] >= MOST_LOOKS or self._looks[0] == 255 or last - first < 2:
+            return
+        if self.is_certain and self._repeats >= FINAL_READINGS and self._looks[-1] >= SETTLED_LOOKS:
             return
         strip, seen = image[:, first:last], slice(0, last - first)
         changed = cv2.dilate(differs(strip, before[:, first:last]), np.ones((1, 2), np.uint8))

@@ -59,6 +59,7 @@ class QAgent(Agent):
             self._planner.forget()
             self._ahead = _next_opening([], profile)
         elif scene.fresh:
+            self._filter.look_ahead()
             self._planner.follow(course := course_ahead(scene, profile))
             self._ahead = _next_opening(course.obstacles, profile)
 
