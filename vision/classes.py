@@ -2,8 +2,14 @@
 
 from enum import IntEnum
 
+import cv2
+
+from vision.picture import Image
+
 # It is given two pictures of this many rows, in a multiple of that many columns.
 ROWS, COLUMN_STEP = 192, 32
+# It gives a logit for each label and pixel, and one for the picture showing a game.
+OUTPUTS = "logits", "verdict"
 
 
 class Label(IntEnum):
@@ -15,3 +21,10 @@ class Label(IntEnum):
     FLOOR = 3
     BIRD = 4
     BUTTON = 5
+
+
+def reduced(image: Image, columns: int) -> Image:
+    """To the network's size. Halving averages as INTER_AREA does, and is several times faster."""
+    for halvings in range(max((len(image) // ROWS).bit_length() - 1, 1), -1, -1):
+        image = cv2.resize(image, (columns << halvings, ROWS << halvings))
+    return image

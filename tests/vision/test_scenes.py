@@ -12,18 +12,18 @@ from vision.classes import COLUMN_STEP, ROWS, Label
 from vision.training.canvas import Canvas
 from vision.training.dice import Dice
 from vision.training.games import draw_game
-from vision.training.scenes import example
+from vision.training.scenes import NO_GAME, UNSAID, example
 
 seeds = st.integers(0, 2**48)
 
 
-@given(seeds, st.integers(3, 11))
+@given(seeds, st.integers(2, 11))
 def test_a_seed_gives_one_example_of_the_size_asked_for(seed, steps):
     columns = steps * COLUMN_STEP
-    (pictures, labels), again = example(seed, columns), example(seed, columns)
-    assert (pictures.shape, labels.shape) == ((ROWS, columns, 6), (ROWS, columns))
-    assert np.array_equal(pictures, again[0])
-    assert set(np.unique(labels)) <= set(Label)
+    (pictures, shares, _), again = example(seed, columns), example(seed, columns)
+    assert (pictures.shape, shares.shape) == ((ROWS, columns, 6), (len(Label), ROWS, columns))
+    assert np.array_equal(pictures, again.pictures)
+    assert np.abs(shares.sum(axis=0, dtype=int) - 255).max() <= len(Label)
 
 
 @given(seeds)
@@ -39,7 +39,13 @@ def test_the_two_moments_are_of_one_game(seed):
 
 
 def test_every_label_is_common_and_some_windows_hold_no_game():
-    drawn = [frozenset(np.unique(example(seed, 128)[1]).tolist()) for seed in range(150)]
-    counts = Counter(label for labels in drawn for label in labels)
-    assert min(counts[label] for label in Label) > 15
-    assert drawn.count({Label.PAGE}) / 150 == pytest.approx(0.15, abs=0.08)
+    drawn = [example(seed, 160) for seed in range(100)]
+    labels = [frozenset(np.flatnonzero(shares.any(axis=(1, 2)))) for _, shares, _ in drawn]
+    assert min(Counter(label for shown in labels for label in shown)[at] for at in Label) >= 5
+    pages = [one.verdict for one, shown in zip(drawn, labels, strict=True) if shown == {Label.PAGE}]
+    assert (set(pages), len(pages) / 100) == ({0}, pytest.approx(NO_GAME, abs=0.1))
+
+
+def test_a_strip_is_all_field_and_has_no_verdict():
+    strips = [example(seed, 64) for seed in range(20)]
+    assert {(strip.verdict, strip.shares[Label.PAGE].max()) for strip in strips} == {(UNSAID, 0)}

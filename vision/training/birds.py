@@ -5,23 +5,25 @@ import math
 import numpy as np
 
 from vision.classes import Label
-from vision.training.canvas import CIRCLE, Canvas, Pen
-from vision.training.dice import Colour, Dice, blend
+from vision.training.canvas import CIRCLE, SQUARE, Canvas, Pen
+from vision.training.dice import Colour, Dice
 
-SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], float)
 DART = np.array([(-1, -1), (1, 0), (-1, 1), (-0.6, 0)])
+KINDS = ["bird"] * 7 + ["ball", "box", "blob"] * 2 + ["dart", "plane"]
 
 
 def draw_bird(
     canvas: Canvas, dice: Dice, sky: Colour, place: tuple[float, float], size: float, beat: float
 ) -> None:
     """`size` is its height, and `beat` how far its wing has moved."""
-    kind = dice.choice(["bird"] * 6 + ["ball", "box", "dart", "plane", "blob", "blob"])
+    kind = dice.choice(KINDS)
     colour = dice.unlike(sky, dice.choice([40, 80, 80]))
     outline = dice.choice([None, (20, 20, 20), dice.colour()])
+    if dice.chance(0.05):
+        colour, outline = dice.near(sky, 20), dice.unlike(sky)
     body = Pen(colour, Label.BIRD, outline, dice.randint(1, 2))
     angle = (
-        dice.choice([0, dice.uniform(-0.5, 0.5), dice.uniform(-0.5, 1.5)])
+        dice.choice([0, dice.uniform(-0.5, 0.5), dice.uniform(-0.6, 1.6)])
         + dice.random() * beat / 4
     )
     long = 1 if kind in ("ball", "box") and dice.chance(0.8) else dice.uniform(1, 1.6)
@@ -34,8 +36,15 @@ def draw_bird(
     def trim(darkest: float = 0) -> Pen:
         return body._replace(fill=dice.colour(darkest), thickness=1)
 
-    if dice.chance(0.1):
-        part(CIRCLE, 0, 0, 1.5, 1.5, Pen(blend(sky, colour, 0.25)))
+    if dice.chance(0.15):
+        halo, light = CIRCLE * dice.uniform(1.1, 1.9), dice.choice([colour, dice.colour(0.7)])
+        reach = size * dice.uniform(0, 0.5)
+        canvas.glow(halo @ turn + place, reach, light, dice.uniform(0.15, 0.55))
+    if kind != "box" and dice.chance(0.25):
+        # A tail, a crest or a raised wing.
+        for _ in range(dice.randint(1, 2)):
+            spot = dice.uniform(-1, 0), dice.uniform(-0.9, 0.2) + beat / 4
+            part(dice.choice([CIRCLE, DART]), *spot, 0.45, dice.uniform(0.25, 0.6), trim())
     if kind == "blob":
         shades = [body, trim(), trim()]
         for _ in range(dice.randint(5, 12)):
@@ -48,7 +57,10 @@ def draw_bird(
         part(SQUARE, 0.1, dice.uniform(-0.7, 0.5), dice.uniform(0.3, 0.9), 0.15, trim())
     else:
         part({"box": SQUARE, "dart": DART}.get(kind, CIRCLE), 0, 0, 1, 1, body)
-    if kind == "bird" or dice.chance(0.25):
+    if kind == "ball" and dice.chance(0.3):
+        for radius in (0.65, 0.3):
+            part(CIRCLE, dice.uniform(0, 0.3), 0, radius, radius, Pen(dice.colour()))
+    if kind == "bird" or dice.chance(0.2):
         part(CIRCLE, 0, 0.5, 0.6, 0.4, Pen(dice.near(colour, 70)))
         part(
             dice.choice([CIRCLE, DART]),
@@ -73,8 +85,21 @@ def draw_bird(
 def draw_trail(
     canvas: Canvas, dice: Dice, place: tuple[float, float], size: float, moved: float
 ) -> None:
-    pen, spread, slope = Pen(dice.colour(0.4)), dice.uniform(0, 0.6), dice.uniform(-1, 1)
-    for _ in range(dice.randint(4, 25)):
-        behind, radius = size * dice.uniform(0.6, 4), size * dice.uniform(0.03, 0.25)
-        y = place[1] + slope * behind + size * dice.gauss(0, spread)
-        canvas.ellipse(place[0] - behind - moved, y, radius, radius, pen)
+    """Sparks, puffs, or the bird's own shape fading behind it."""
+    colour, spread, slope = dice.colour(0.4), dice.uniform(0, 0.6), dice.gauss(0, 1)
+    shape, bend = dice.choice([CIRCLE, CIRCLE, SQUARE]), dice.uniform(0, 0.3)
+    if dice.chance(0.45):
+        count, length, thick = dice.randint(3, 14), dice.scale(1, 7), dice.uniform(0.2, 0.5)
+        share, taper = dice.uniform(0.2, 0.8), dice.random()
+        for age in np.linspace(1, 0, count, endpoint=False):
+            behind = length * float(age)
+            spot = np.add(place, (-size * behind, size * behind * (slope + bend * behind)))
+            outline = shape * size * thick * (1 - taper * age) + spot
+            canvas.glow(outline, 0, colour, share * (1.1 - age))
+        return
+    is_motley, largest = dice.chance(0.3), dice.scale(0.05, 0.3)
+    for _ in range(round(dice.scale(5, 150))):
+        behind, radius = size * dice.uniform(0.3, 4), size * dice.uniform(0.03, largest)
+        y = place[1] + behind * (slope + bend * behind / size + dice.gauss(0, spread))
+        pen = Pen(dice.colour(0.4) if is_motley else colour)
+        canvas.polygon(shape * radius + (place[0] - behind - moved, y), pen)

@@ -38,6 +38,8 @@ class Canvas(NamedTuple):
         return type(self)(self.image[rows, columns], self.labels[rows, columns])
 
     def polygon(self, points: ArrayLike, pen: Pen) -> None:
+        if not self.image.size:
+            return
         corners = [np.rint(np.asarray(points)).astype(np.int32)]
         if pen.fill:
             cv2.fillPoly(self.image, corners, pen.fill)
@@ -55,14 +57,34 @@ class Canvas(NamedTuple):
     def ellipse(self, x: float, y: float, across: float, down: float, pen: Pen) -> None:
         self.polygon(CIRCLE * (across, down) + (x, y), pen)
 
-    def text(self, words: str, x: float, y: float, height: float, pen: Pen, font: int = 0) -> None:
-        """`y` is the baseline."""
-        place, scale, stroke = (round(x), round(y)), height / 22, pen.thickness
-        if pen.outline:
-            for shift in np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * (1 + height // 20):
-                corner = (shift + place).astype(int).tolist()
-                cv2.putText(self.image, words, corner, font, scale, pen.outline, stroke)
-        cv2.putText(self.image, words, place, font, scale, pen.fill or (0, 0, 0), stroke)
+    def rounded(
+        self, left: float, top: float, width: float, height: float, radius: float, pen: Pen
+    ) -> None:
+        radius = min(radius, width / 2, height / 2)
+        inner = np.array([width, height]) / 2 - radius
+        middle = left + width / 2, top + height / 2
+        self.polygon(np.sign(CIRCLE) * inner + CIRCLE * radius + middle, pen)
+
+    def fill(self, colour: Colour) -> None:
+        self.box(0, 0, *self.size, Pen(colour))
+
+    def wash(self, cover: Image, left: float, top: float, colour: Colour) -> None:
+        """Lay a colour on as thickly as `cover` says, out of 255. The labels stay."""
+        left, top = round(left), round(top)
+        under = self.part(left, top, *cover.shape[::-1]).image
+        if under.size:
+            shown = cover[max(-top, 0) :, max(-left, 0) :][: under.shape[0], : under.shape[1]]
+            share = shown * np.float32(1 / 255)
+            paint = cv2.repeat(np.array([[colour]], np.uint8), *share.shape)
+            under[:] = cv2.blendLinear(paint, under, share, 1 - share)
+
+    def glow(self, points: ArrayLike, reach: float, colour: Colour, share: float) -> None:
+        """A blurred polygon."""
+        corners, reach = np.rint(np.asarray(points)).astype(np.int32), round(reach) + 1
+        corner = corners.min(axis=0) - reach
+        cover = np.zeros((corners.max(axis=0) + reach - corner)[::-1], np.uint8)
+        cv2.fillPoly(cover, [corners - corner], (round(255 * share),))
+        self.wash(cv2.blur(cover, (2 * reach, 2 * reach)), corner[0], corner[1], colour)
 
     def tint(self, colour: Colour, share: float) -> None:
         if self.image.size:
@@ -70,5 +92,6 @@ class Canvas(NamedTuple):
             self.image[:] = cv2.transform(self.image, mix)
 
 
-_ANGLES = np.linspace(0, 2 * np.pi, 20, endpoint=False)
+_ANGLES = (np.arange(20) + 0.5) * 2 * np.pi / 20
 CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], float)

@@ -42,7 +42,8 @@ class Dice(random.Random):
 
     def words(self, count: int) -> str:
         letters = self.choice([string.ascii_lowercase] * 2 + [string.ascii_uppercase])
-        return " ".join("".join(self.choices(letters, k=self.randint(2, 7))) for _ in range(count))
+        words = " ".join("".join(self.choices(letters, k=self.randint(2, 7))) for _ in range(count))
+        return words.title() if self.chance(0.25) else words
 
     def texture(self, width: int, height: int, colour: Colour, contrast: float) -> Image:
         """Blotches at three scales, like a painting or a photograph."""

@@ -6,53 +6,22 @@ from vision.classes import Label
 from vision.training import menus, scenery
 from vision.training.birds import draw_bird, draw_trail
 from vision.training.canvas import Canvas, Pen
-from vision.training.dice import Dice, blend
+from vision.training.dice import Colour, Dice, blend
 from vision.training.obstacles import Obstacles
 
 
 def draw_game(canvas: Canvas, dice: Dice, later: float) -> None:
     """The same dice give the same game. `later` is 0 for the first moment, and 1 for the second."""
-    (width, height), stage = (
-        canvas.size,
-        dice.choice(["play"] * 6 + ["start", "start", "over", "over"]),
-    )
+    height, stage = canvas.size[1], dice.choice(["play"] * 6 + ["start", "start", "over", "over"])
     sky = dice.colour(*dice.choice([(0.6, 1), (0.6, 1), (0, 0.3), (0, 1)]))
-    colour = dice.unlike(sky, 50)
+    if dice.chance(0.05):
+        sky = dice.choice([(0, 0, 0), (255, 255, 255)])
     scrolls = stage == "play" or dice.chance(0.4)
-    moved = later * scrolls * height * dice.scale(0.005, 0.09) * dice.choice([1] * 19 + [-1])
-    base = height * dice.uniform(0.72, 0.97) if dice.chance(0.75) else height
-    scenery.draw_sky(canvas, dice.fork(), sky)
-    parallax = dice.choice([0, 0, dice.random(), 1])
-    for depth in range(layers := dice.choice([0, 1, 2, 2, 3])):
-        shade = blend(
-            sky, dice.choice([dice.colour(), (255, 255, 255), colour]), dice.uniform(0.15, 1)
-        )
-        scenery.draw_layer(
-            canvas, dice.fork(), shade, base, moved * parallax * (depth + 1) / (layers + 0.3)
-        )
-    if dice.chance(0.15 if stage == "start" else 0.92):
-        Obstacles(dice.fork(), sky, colour, height).draw(
-            canvas.part(0, 0, width, base + 4), base, moved
-        )
-    if base < height:
-        scenery.draw_floor(
-            canvas, dice.fork(), dice.unlike(sky, 40), base, moved * dice.chance(0.7)
-        )
-    if dice.chance(0.06):
-        canvas.box(
-            0, 0, width, height * dice.uniform(0.01, 0.08), Pen(dice.unlike(sky), Label.FLOOR)
-        )
-
-    size = height * dice.choice([dice.uniform(0.04, 0.07), dice.scale(0.025, 0.14)])
-    speed = {"play": dice.uniform(-0.07, 0.09), "start": dice.uniform(-0.01, 0.01)}.get(stage, 0)
-    y = dice.uniform(0.02, 0.98) * base if stage != "over" or dice.chance(0.4) else base - size / 2
-    place = size / 2 + dice.uniform(0, 0.5) * width, y + (later - 1) * speed * height
-    if dice.chance(0.15):
-        draw_trail(canvas, dice.fork(), place, size, moved)
-    if dice.chance(0.95):
-        draw_bird(
-            canvas, dice.fork(), sky, place, size, later * (stage != "over") * dice.uniform(-1, 1)
-        )
+    moved = later * scrolls * height * dice.scale(0.003, 0.11) * dice.choice([1] * 19 + [-1])
+    base = height * dice.uniform(0.72, 0.98) if dice.chance(0.75) else height
+    has_obstacles = dice.chance(0.15 if stage == "start" else 0.92)
+    _draw_world(canvas, dice.fork(), sky, base, moved, has_obstacles)
+    _draw_player(canvas, dice.fork(), sky, base, moved, stage, later)
     for _ in range(dice.choice([0, 1, 1, 2])):
         menus.draw_score(canvas, dice.fork(), sky)
     if stage != "play" and dice.chance(0.85):
@@ -63,3 +32,49 @@ def draw_game(canvas: Canvas, dice: Dice, later: float) -> None:
     if dice.chance(0.04) and not later:
         shake = dice.randint(-6, 6), dice.randint(-6, 6)
         canvas.image[:] = np.roll(canvas.image, shake, (0, 1))
+
+
+def _draw_world(
+    canvas: Canvas, dice: Dice, sky: Colour, base: float, moved: float, has_obstacles: bool
+) -> None:
+    (width, height), colour = canvas.size, dice.unlike(sky, 35)
+    scenery.draw_sky(canvas, dice.fork(), sky)
+    parallax = dice.choice([0, 0, dice.random(), 1])
+    for depth in range(layers := dice.choice([0, 1, 2, 3, 3])):
+        tone = dice.choice([dice.colour(), (255, 255, 255), colour])
+        shade, pace = blend(sky, tone, dice.uniform(0.15, 1)), (depth + 1) / (layers + 0.3)
+        # Clouds may keep pace with the obstacles.
+        pace = 1 if dice.chance(0.05) else parallax * pace
+        scenery.draw_layer(canvas, dice.fork(), shade, base, moved * pace)
+    obstacles, floor = Obstacles(dice.fork(), sky, colour, height), dice.fork()
+    stand_in_front = dice.chance(0.2)
+    if has_obstacles and not stand_in_front:
+        obstacles.draw(canvas.part(0, 0, width, base + 4), base, moved)
+    if base < height:
+        scenery.draw_floor(canvas, floor, dice.unlike(sky, 40), base, moved * dice.chance(0.7))
+    if has_obstacles and stand_in_front:
+        foot = dice.choice([height, dice.uniform(base, height)])
+        obstacles.draw(canvas.part(0, 0, width, foot), base, moved)
+    if dice.chance(0.05):
+        ceiling = Pen(dice.unlike(sky), Label.FLOOR)
+        canvas.box(0, 0, width, height * dice.uniform(0.01, 0.08), ceiling)
+
+
+def _draw_player(
+    canvas: Canvas, dice: Dice, sky: Colour, base: float, moved: float, stage: str, later: float
+) -> None:
+    width, height = canvas.size
+    size = height * dice.choice([dice.uniform(0.035, 0.07), dice.scale(0.02, 0.15)])
+    speeds = {"play": dice.uniform(-0.08, 0.1) * dice.random(), "start": dice.uniform(-0.01, 0.01)}
+    speed = speeds.get(stage, 0) * dice.chance(0.93)
+    y = dice.uniform(-0.01, 0.99) * base
+    if stage == "start":
+        y = dice.uniform(0.25, 0.7) * base
+    elif stage == "over" and dice.chance(0.6):
+        y = base - size * dice.uniform(0, 0.5)
+    place = size / 3 + dice.uniform(0, 0.52) * width, y + (later - 1) * speed * height
+    if dice.chance(0.2) and stage != "start":
+        draw_trail(canvas, dice.fork(), place, size, moved)
+    if dice.chance(0.96 if stage == "play" else 0.85):
+        beat = later * (stage != "over") * dice.uniform(-1, 1)
+        draw_bird(canvas, dice.fork(), sky, place, size, beat)

@@ -9,7 +9,7 @@ from torch.nn import functional
 from vision.classes import Label
 
 # Channels at a half, a quarter, ... of the picture's size. The wide layers are small, and so cheap.
-WIDTHS = 16, 24, 40, 64, 80
+WIDTHS = 16, 24, 40, 64, 96
 
 
 def _layer(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Module:
@@ -18,7 +18,9 @@ def _layer(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Modu
 
 
 class Network(nn.Module):
-    """From two BGR pictures, as six channels of 0 to 255, to a logit for each label and pixel."""
+    """From two BGR pictures, as six channels of 0 to 255, to a logit for each label and pixel,
+    and one for the window showing a game.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,13 +34,17 @@ class Network(nn.Module):
         self.ups = nn.ModuleList(_layer(width, width) for width in WIDTHS[:-1])
         # Each cell of the half-size map labels its own four pixels.
         self.head = nn.Conv2d(WIDTHS[0], 4 * len(Label), 1)
+        self.judge = nn.Sequential(nn.Conv2d(2 * WIDTHS[-1], 32, 1), nn.ReLU(), nn.Conv2d(32, 1, 1))
 
-    def forward(self, pictures: Tensor) -> Tensor:
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         maps = [self.stem(pictures / 128 - 1)]
         for down in self.downs:
             maps.append(down(maps[-1]))
         features: Tensor = maps.pop()
         features = self.middle(features + self.gist(features.mean((2, 3), keepdim=True)))
+        # A game may fill the window, or be a small part of it.
+        pooled = features.mean((2, 3), keepdim=True), features.amax((2, 3), keepdim=True)
+        verdict = self.judge(torch.cat(pooled, 1)).flatten()
         for narrow, up in zip(self.narrowings[::-1], self.ups[::-1], strict=True):
             features = up(functional.interpolate(narrow(features), scale_factor=2) + maps.pop())
-        return torch.pixel_shuffle(self.head(features), 2)
+        return torch.pixel_shuffle(self.head(features), 2), verdict

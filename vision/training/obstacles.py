@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from vision.classes import Label
-from vision.training.canvas import Canvas, Pen
-from vision.training.dice import Colour, Dice, blend
+from vision.training.canvas import SQUARE, Canvas, Pen
+from vision.training.dice import Colour, Dice
 
-SHAPES = ["pipe"] * 8 + ["bar"] * 5 + ["spike", "spike", "rough", "round", "block", "cave"]
+SHAPES = ["pipe"] * 11 + ["bar"] * 6 + ["spike", "spike", "rough", "round", "block", "cave"]
 
 
 class Obstacles:
@@ -16,37 +16,48 @@ class Obstacles:
     def __init__(self, dice: Dice, sky: Colour, colour: Colour, height: int) -> None:
         self._dice, self._height, self._shape = dice, height, dice.choice(SHAPES)
         self._width = height * dice.choice([dice.uniform(0.08, 0.17), dice.scale(0.015, 0.3)])
-        self._width *= 1.6 if self._shape == "spike" else 1
+        self._width *= dice.uniform(1, 2) if self._shape == "spike" else 1
         outline = dice.choice([None, (20, 20, 20), dice.unlike(sky)])
         if dice.chance(0.1):
-            colour, outline = dice.near(sky, 20), dice.unlike(sky, 100)
-        self._pen = Pen(colour, Label.OBSTACLE, outline, dice.randint(1, 2))
-        self._glow = Pen(blend(sky, outline or colour, 0.25)) if dice.chance(0.1) else None
-        self._cap = self._width * dice.uniform(0, 0.2), height * dice.uniform(0.015, 0.07)
+            colour, outline = dice.near(sky, 30), dice.unlike(sky, 60)
+        self._pen = Pen(colour, Label.OBSTACLE, outline, dice.choice([1, 1, 1, 2, 2, 3]))
+        self._glow = (
+            dice.uniform(2, 9) * dice.chance(0.12),
+            outline or colour,
+            dice.uniform(0.2, 0.6),
+        )
+        self._cap = self._width * dice.scale(0.01, 0.25), height * dice.uniform(0.015, 0.07)
         self._cap_colour = dice.choice([colour, colour, dice.near(colour), dice.unlike(sky)])
         # Shading across a column, and lines or blotches along it.
-        shades = [dice.uniform(-60, 60) for _ in range(dice.randint(2, 8))]
-        self._shades = np.array([shades], np.float32) * dice.chance(0.6)
+        shades = [dice.uniform(-1, 1) for _ in range(dice.randint(2, 9))]
+        depth = np.array([dice.uniform(0.6, 1) for _ in range(3)]) * dice.uniform(20, 110)
+        self._shades = np.float32(dice.chance(0.65)) * np.outer(shades, depth)[None]
+        self._grading = dice.choice([cv2.INTER_LINEAR, cv2.INTER_NEAREST])
+        # A sprite may end short of the edge of the field.
+        self._longest = height * dice.uniform(0.5, 0.7) if dice.chance(0.06) else 2 * height
+        self._sway = height * dice.uniform(-0.1, 0.1) * dice.chance(0.05)
         self._course_px = height * dice.scale(0.02, 0.15) * dice.chance(0.25)
-        self._marks = Pen(dice.near(colour, 90))
+        self._marks = Pen(dice.near(colour, 70), Label.OBSTACLE)
         self._is_painted = dice.chance(0.1)
 
     def draw(self, canvas: Canvas, base: float, moved: float) -> None:
+        """The lower halves reach past `base` to the foot of the canvas."""
         dice, height = self._dice, self._height
-        gap = base * dice.uniform(0.14, 0.45)
+        gap = base * dice.uniform(0.12, 0.48)
         if self._shape == "cave":
             self._draw_cave(canvas, base, moved)
-        spacing = self._width + height * dice.scale(0.14, 0.9)
-        x = dice.uniform(-spacing, 0) + dice.chance(0.25) * dice.random() * canvas.size[0]
+        spacing = self._width + height * dice.scale(0.14, 1.1)
+        x = dice.uniform(-spacing, 0) + dice.chance(0.25) * dice.uniform(0.3, 1.3) * canvas.size[0]
         halves, coins = dice.chance(0.15), Pen(dice.colour(0.6)) if dice.chance(0.12) else None
         while x < canvas.size[0] + 60:
-            top = dice.uniform(0.05 * base, max(0.95 * base - gap, 0.06 * base))
+            top = dice.uniform(0.02 * base, 0.98 * base - gap) + self._sway * moved / 50
             if self._shape in ("block", "cave"):
                 canvas.box(x - moved, top, self._width, gap, self._pen)
             else:
-                ends = [(top, -9), (top + gap, base + 9)]
+                ends = [(top, -9), (top + gap, canvas.size[1] + 9)]
                 for lip, root in dice.sample(ends, 1 if halves else 2):
-                    self._draw_half(canvas, x - moved, lip, root)
+                    length = min(max(root - lip, -self._longest), self._longest)
+                    self._draw_half(canvas, x - moved, lip, lip + length)
             if coins:
                 across = dice.choice([self._width, self._width + spacing]) / 2
                 canvas.ellipse(x - moved + across, top + gap / 2, gap / 9, gap / 9, coins)
@@ -58,6 +69,14 @@ class Obstacles:
         if self._shape == "spike":
             tip = left + width * dice.uniform(0.4, 0.6)
             canvas.polygon([(left, root), (tip, lip), (left + width, root)], pen)
+            if self._shades.any():
+                canvas.polygon([(tip, root), (tip, lip), (left + width, root)], self._marks)
+                share = dice.uniform(0.1, 0.4)
+                peak = [
+                    (tip + share * (x - tip), lip + share * (root - lip))
+                    for x in (left, left + width)
+                ]
+                canvas.polygon([*peak, (tip, lip)], Pen(self._cap_colour, Label.OBSTACLE))
             return
         if self._shape == "rough":
             ys = np.linspace(root, lip, 7)
@@ -67,8 +86,9 @@ class Obstacles:
             ]
             canvas.polygon(sides[0] + sides[1][::-1], pen)
             return
-        if self._glow:
-            canvas.box(left - 5, top - 5, width + 10, length + 10, self._glow)
+        if reach := self._glow[0]:
+            halo = SQUARE * (width / 2 + reach, length / 2 + reach)
+            canvas.glow(np.add(halo, (left + width / 2, top + length / 2)), *self._glow)
         if self._shape == "round":
             lip += inward * width / 2
             canvas.ellipse(left + width / 2, lip, width / 2, width / 2, pen)
@@ -85,20 +105,22 @@ class Obstacles:
         self, canvas: Canvas, left: float, top: float, width: float, length: float, pen: Pen
     ) -> None:
         canvas.box(left, top, width, length, pen)
-        seed, face = (
-            self._dice.getrandbits(32),
-            canvas.part(left + 2, top + 2, width - 3, length - 3),
-        )
+        seed, rim = self._dice.getrandbits(32), (pen.thickness // 2 + 1) * bool(pen.outline)
+        # The face has the pixels of the box, so that none lies outside its labels.
+        left, right = round(left) + rim, round(left + width) + 1 - rim
+        top, bottom = round(top) + rim, round(top + length) + 1 - rim
+        face = canvas.part(left, top, right - left, bottom - top)
         if not (face.image.size and pen.fill):
             return
-        hidden = max(0, -round(left + 2))
+        hidden = max(0, -left)
         columns = slice(hidden, hidden + face.size[0])
         if self._is_painted:
-            paint = Dice(seed).texture(round(width) + 1, face.size[1], pen.fill, 30)
+            paint = Dice(seed).texture(right - left, face.size[1], pen.fill, 30)
             face.image[:] = paint[:, columns]
         else:
-            shades = cv2.resize(self._shades, (round(width) + 1, 1))[:, columns, None]
-            face.image[:] = (shades + pen.fill).clip(0, 255).astype(np.uint8)
+            shades = cv2.resize(self._shades, (right - left, 1), interpolation=self._grading)
+            row = (shades[:, columns] + pen.fill).clip(0, 255).astype(np.uint8)
+            face.image[:] = row
 
     def _draw_cave(self, canvas: Canvas, base: float, moved: float) -> None:
         dice = self._dice

@@ -1,11 +1,13 @@
-"""What is no game: documents, terminals, tables, charts and pictures, and a window round them."""
+"""What is no game: documents, terminals, tables, charts and slides, and a window round them."""
 
 from itertools import pairwise
 
 import numpy as np
 
+from vision.training import lookalikes
 from vision.training.canvas import Canvas, Pen
 from vision.training.dice import Colour, Dice, blend
+from vision.training.lettering import Face
 
 
 def draw_page(canvas: Canvas, dice: Dice, later: float, is_busy: bool) -> None:
@@ -14,10 +16,27 @@ def draw_page(canvas: Canvas, dice: Dice, later: float, is_busy: bool) -> None:
     paper = dice.choice(
         [(255, 255, 255), (0, 0, 0), dice.colour(0.9), dice.colour(0, 0.25), dice.colour()]
     )
-    canvas.image[:] = dice.texture(width, height, paper, 25) if dice.chance(0.08) else paper
+    canvas.fill(paper)
+    if dice.chance(0.08):
+        canvas.image[:] = dice.texture(width, height, paper, 25)
     if not is_busy and dice.chance(0.5):
         return
-    scrolled = later * dice.chance(0.15) * dice.uniform(-30, 30) * is_busy
+    if dice.chance(0.5):
+        dice.choice(PANELS)(canvas, dice.fork(), paper, later)
+    else:
+        _draw_panels(canvas, dice.fork(), paper, later * is_busy)
+    if is_busy and dice.chance(0.25):
+        # It lies where a game might, so that a frame alone proves nothing.
+        wide, tall = width * dice.uniform(0.3, 0.9), height * dice.uniform(0.25, 0.95)
+        canvas.tint((0, 0, 0), dice.choice([0, 0, 0.5]))
+        inset = canvas.part((width - wide) / 2, (height - tall) * dice.random(), wide, tall)
+        inset.fill(shade := dice.colour())
+        dice.choice(PANELS)(inset, dice.fork(), shade, later)
+
+
+def _draw_panels(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
+    width, height = canvas.size
+    scrolled = later * dice.chance(0.15) * dice.uniform(-30, 30)
     columns = sorted(
         {0, width, *(dice.randint(0, width) for _ in range(dice.choice([0, 0, 1, 2])))}
     )
@@ -28,79 +47,100 @@ def draw_page(canvas: Canvas, dice: Dice, later: float, is_busy: bool) -> None:
             panel = canvas.part(left, top - scrolled, right - left, tall)
             shade = dice.choice([paper, paper, dice.near(paper, 25), dice.colour()])
             own = dice.fork()
-            if panel.image.size:
-                panel.image[:] = shade
+            panel.fill(shade)
+            if min(panel.size) > 16:
                 own.choice(PANELS)(panel, own, shade, later)
             top += tall
 
 
 def draw_toolbar(canvas: Canvas, dice: Dice) -> None:
     width, height = canvas.size
-    canvas.image[:] = shade = dice.choice([dice.colour(0.85), dice.colour(0.1, 0.3)])
-    face, ink = Pen(dice.near(shade, 40)), Pen(dice.unlike(shade), thickness=1)
-    for tab in range(dice.randint(1, 6)):
-        canvas.box(10 + 95 * tab, 2, 90, height / 2.5, face)
-        canvas.text(dice.words(2), 16 + 95 * tab, height / 3, height / 6, ink)
-    canvas.box(width / 8, height / 2, 0.7 * width, height / 2.6, face)
-    canvas.text(dice.words(3), width / 7, 0.8 * height, height / 6, ink)
+    canvas.fill(shade := dice.choice([dice.colour(0.85), dice.colour(0.1, 0.3)]))
+    tab, face = Pen(dice.near(shade, 40)), Face.plain(dice, dice.unlike(shade))
+    if dice.chance(0.5):
+        canvas.box(0, 0.45 * height, width, height, Pen(dice.near(shade, 40), None, tab.fill, 1))
+    for number in range(dice.randint(1, 6)):
+        canvas.box(10 + 95 * number, 2, 90, height / 2.5, tab)
+        face.write(canvas, dice.words(2), 16 + 95 * number, height / 3, height / 7)
+    canvas.box(width / 8, height / 2, 0.7 * width, height / 2.6, tab)
+    face.write(canvas, dice.words(3), width / 7, 0.8 * height, height / 7)
 
 
 def _text(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
-    (width, height), size = canvas.size, dice.scale(4, 16)
-    inks = [Pen(dice.unlike(paper, 100), thickness=1) for _ in range(dice.choice([1, 1, 4]))]
-    margin, most = dice.uniform(2, 30), max(1, round(width / size / 4))
-    for y in np.arange(1.5 * size, height * dice.uniform(0.2, 1.5), size * dice.uniform(1.5, 3)):
-        canvas.text(dice.words(dice.randint(0, most)), margin, y, size, dice.choice(inks))
-    if later and dice.chance(0.3):
-        canvas.box(dice.random() * width, dice.random() * height, size / 2, size, inks[0])
+    """A document, or a terminal that may be all but empty."""
+    (width, height), size = canvas.size, dice.scale(3, 14)
+    face = Face.plain(dice, dice.unlike(paper, 100))
+    inks = [face.ink, *(dice.unlike(paper, 100) for _ in range(dice.choice([0, 0, 3])))]
+    margin, most = dice.scale(1, 60), max(1, round(width / size / dice.uniform(4, 12)))
+    end, step = height * min(dice.scale(0.03, 4), 1), size * dice.uniform(1.6, 3)
+    for y in np.arange(1.5 * size, end, step):
+        indent = size * dice.choice([0, 0, 0, 3, 6])
+        words = dice.words(dice.randint(0, most))
+        face._replace(ink=dice.choice(inks)).write(canvas, words, margin + indent, y, size)
+        if dice.chance(0.03):
+            canvas.box(0, y + size / 2, width, step, Pen(dice.colour()))
+    if dice.chance(0.5) and (later or dice.chance(0.5)):
+        canvas.box(dice.random() * width / 2, end, 0.8 * size, 1.6 * size, Pen(face.ink))
+    if dice.chance(0.3):
+        bar, thumb = dice.uniform(4, 14), Pen(dice.near(paper, 120))
+        left = dice.choice([0, width - bar, width - bar])
+        canvas.box(left, 0, bar, height, Pen(dice.near(paper, 50)))
+        canvas.box(left, height * dice.uniform(-0.2, 0.8), bar, height * dice.random(), thumb)
 
 
 def _table(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
-    (width, height), row = canvas.size, dice.uniform(9, 24)
-    ink = dice.unlike(paper, 100)
-    rule, column = blend(paper, ink, 0.3), row * dice.uniform(2, 6)
-    fills = [None] * 6 + [dice.colour()]
+    (width, height), row = canvas.size, dice.scale(9, 60)
+    face = Face.plain(dice, dice.unlike(paper, 100))
+    rule, column = blend(paper, face.ink, dice.uniform(0.15, 1)), row * dice.uniform(1, 7)
+    fills, full = [None] * dice.randint(0, 12) + [dice.colour()], min(dice.random() * row / 25, 1)
     for y in np.arange(0, height, row):
         for x in np.arange(0, width, column):
             canvas.box(x, y, column, row, Pen(dice.choice(fills), None, rule, 1))
-            if dice.chance(0.3):
-                canvas.text(dice.words(1), x + 2, y + 0.7 * row, row / 2.5, Pen(ink, thickness=1))
+            if dice.chance(full):
+                face.write(canvas, dice.words(1), x + 2, y + 0.7 * row, min(row / 2.5, 8))
 
 
 def _controls(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
     """Icons, fields, buttons and bubbles."""
-    (width, height), size = canvas.size, dice.scale(10, 50)
+    (width, height), size = canvas.size, dice.scale(10, 70)
     pen = Pen(dice.unlike(paper, 25), None, dice.choice([None, dice.colour()]), 1)
-    wide, ink = size * dice.choice([1, dice.uniform(1, 8)]), Pen(dice.colour(), thickness=1)
-    for y in np.arange(size / 2, height, size * dice.uniform(1.3, 3)):
-        for x in np.arange(size / 2, width * dice.random(), wide + size):
+    wide, face = size * dice.choice([1, dice.uniform(1, 8)]), Face.plain(dice, dice.colour())
+    for y in np.arange(size / 2, height * dice.uniform(0.3, 1.5), size * dice.uniform(1.2, 3)):
+        for x in np.arange(size / 2, min(width * dice.uniform(0, 1.5), width), wide + size / 2):
             if wide == size and dice.chance(0.5):
-                canvas.ellipse(x + size / 2, y + size / 2, size / 2, size / 2, Pen(dice.colour()))
+                lookalikes.draw_icon(canvas, dice, x + size / 2, y + size / 2, size / 2)
             else:
-                canvas.box(x, y, wide, size, pen)
-            canvas.text(dice.words(1), x + 3, y + 0.7 * size, size / 3, ink)
+                canvas.rounded(x, y, wide, size, dice.choice([0, size / 4]), pen)
+            face.write(canvas, dice.words(1), x + 3, y + 0.7 * size, size / 4)
 
 
 def _chart(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
-    (width, height), pen, step = canvas.size, Pen(dice.unlike(paper)), dice.scale(8, 60)
-    for x in np.arange(step, width - step, step):
-        canvas.box(x, top := dice.uniform(0.1, 0.9) * height, 0.7 * step, 0.9 * height - top, pen)
-    canvas.box(
-        step / 2, 0.05 * height, width - step, 0.85 * height, Pen(None, None, dice.colour(), 1)
-    )
+    """Its bars stand, hang or float, and so are much like pipes."""
+    (width, height), step = canvas.size, dice.scale(8, 110)
+    pens = [Pen(dice.unlike(paper), None, dice.choice([None, (0, 0, 0)]), 1) for _ in range(3)]
+    pens, face = pens[: dice.choice([1, 1, 3])], Face.plain(dice, dice.unlike(paper, 100))
+    left, top = width * dice.uniform(0.03, 0.2), height * dice.uniform(0.03, 0.25)
+    bottom, kind, thick = height * dice.uniform(0.75, 1), dice.random(), dice.uniform(0.3, 0.95)
+    rule = Pen(blend(paper, face.ink, dice.choice([0, 0.2])))
+    for y in np.linspace(top, bottom, 6):
+        canvas.box(left, y, width - 2 * left, 0, rule)
+        face.write(canvas, str(dice.randint(0, 99)), left - 14, y, 5)
+    for x in np.arange(left + 3, width - left - thick * step, step):
+        first, second = dice.uniform(top, bottom), dice.uniform(top, bottom)
+        ends = (first, bottom if kind < 0.6 else top if kind < 0.7 else second)
+        if kind < 0.85:
+            canvas.box(x, min(ends), thick * step, max(ends) - min(ends), dice.choice(pens))
+        else:
+            canvas.ellipse(x, first, radius := dice.scale(2, 14), radius, dice.choice(pens))
+        face.write(canvas, dice.words(1)[:3], x, bottom + 9, 5)
+    if dice.chance(0.6):
+        canvas.box(left, top, width - 2 * left, bottom - top, Pen(None, None, face.ink, 1))
+    if dice.chance(0.5):
+        face.centre(canvas, dice.words(3), top / 2, dice.uniform(5, 14))
 
 
-def _picture(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
-    """A photograph, a slide or an animation."""
-    width, height = canvas.size
-    canvas.image[:] = dice.texture(width, height, dice.colour(), dice.choice([0, 20, 50]))
-    speed, size = later * dice.choice([0, 15]), dice.scale(3, 80)
-    for _ in range(dice.choice([0, 2, 8, 30])):
-        x, y = (side * dice.random() + speed * dice.uniform(-1, 1) for side in canvas.size)
-        shape = dice.choice([canvas.box, canvas.ellipse])
-        shape(x, y, size * dice.uniform(0.3, 1), size * dice.uniform(0.3, 1), Pen(dice.colour()))
-    if dice.chance(0.4):
-        canvas.text(dice.words(3), width / 9, height / 3, dice.scale(8, 40), Pen(dice.colour()))
-
-
-PANELS = [_text] * 5 + [_table, _controls, _controls, _chart, _picture, _picture]
+PANELS = [
+    *[_text] * 5,
+    *[_controls, _chart, lookalikes.draw_picture, lookalikes.draw_slide] * 2,
+    *[_table, lookalikes.draw_other_game, lookalikes.draw_landscape],
+]

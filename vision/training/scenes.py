@@ -1,9 +1,11 @@
 """A training example: two pictures of one window, and the labels of the second."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-from vision.classes import ROWS, Label
+from vision.classes import ROWS, Label, reduced
 from vision.picture import Image
 from vision.training.canvas import Canvas, Pen
 from vision.training.dice import Dice
@@ -11,21 +13,59 @@ from vision.training.games import draw_game
 from vision.training.pages import draw_page, draw_toolbar
 
 # Shares of the examples.
-NO_GAME, IN_A_PAGE, STILL = 0.15, 0.3, 0.25
+NO_GAME, IN_A_PAGE, STILL = 0.25, 0.25, 0.35
+# Up to this many columns, that share of them are strips cut from a wider field.
+STRIP_COLUMNS, STRIPS = 128, 0.45
+# The verdict on a strip.
+UNSAID = -1
 
 
-def example(seed: int, columns: int) -> tuple[Image, Image]:
-    """The pictures are stacked as six channels, the earlier first."""
+class Example(NamedTuple):
+    # Six channels, the earlier picture first.
+    pictures: Image
+    # How much of each pixel each label covers, out of 255.
+    shares: Image
+    # 1 for a game with more than scenery in view, 0 for anything else, or `UNSAID`.
+    verdict: int
+
+
+def example(seed: int, columns: int) -> Example:
     dice = Dice(seed)
     # They are drawn larger, and reduced as a window's picture is.
-    zoom, window = dice.uniform(1.4, 2.4), dice.getrandbits(32)
-    size = round(zoom * columns * dice.uniform(0.88, 1.12)), round(zoom * ROWS)
-    now = _window(size, Dice(window), 1)
-    before = now if dice.chance(STILL) else _window(size, Dice(window), 0)
+    zoom, window = dice.uniform(1.6, 2.7), dice.getrandbits(32)
+    size = round(zoom * columns * dice.uniform(0.86, 1.14)), round(zoom * ROWS)
+    moments = (1,) if dice.chance(STILL) else (0, 1)
+    is_strip = columns < ROWS / 2 or (columns <= STRIP_COLUMNS and dice.chance(STRIPS))
+    if is_strip:
+        drawn = _strips(size, Dice(window), moments)
+    else:
+        drawn = [_window(size, Dice(window), later) for later in moments]
     spoil = dice.getrandbits(32)
-    pictures = [_spoiled(canvas.image, columns, Dice(spoil)) for canvas in (before, now)]
-    labels = cv2.resize(now.labels, (columns, ROWS), interpolation=cv2.INTER_NEAREST_EXACT)
-    return np.dstack(pictures), labels
+    pictures = [_spoiled(canvas.image, columns, Dice(spoil)) for canvas in drawn]
+    shares = _shares(drawn[-1].labels, columns)
+    verdict = UNSAID if is_strip else int(shares[[Label.BIRD, Label.OBSTACLE, Label.FLOOR]].any())
+    return Example(cv2.merge([pictures[0], pictures[-1]]), shares, verdict)
+
+
+def _shares(labels: Image, columns: int) -> Image:
+    shares = np.zeros((len(Label), ROWS, columns), np.uint8)
+    for label in Label:
+        if (mask := labels == label.value).any():
+            shares[label] = reduced(mask.view(np.uint8) * np.uint8(255), columns)
+    return shares
+
+
+def _strips(size: tuple[int, int], dice: Dice, moments: tuple[int, ...]) -> list[Canvas]:
+    """Of the right edge, where obstacles enter, of the bird's column, or of anywhere."""
+    (width, height), game = size, dice.getrandbits(32)
+    spare = max(round(height * dice.scale(0.55, 1.8)) - width, 0)
+    fields = [Canvas.blank(width + spare, height) for _ in moments]
+    for later, field in zip(moments, fields, strict=True):
+        draw_game(field, Dice(game), later)
+    bird_x = cv2.boundingRect((fields[-1].labels == Label.BIRD.value).view(np.uint8))[0]
+    on_bird = min(max(bird_x - width * dice.uniform(0.1, 0.7), 0), spare)
+    left = round(dice.choice([spare, on_bird, dice.uniform(0, spare)]))
+    return [field.part(left, 0, width, height) for field in fields]
 
 
 def _window(size: tuple[int, int], dice: Dice, later: float) -> Canvas:
@@ -41,10 +81,14 @@ def _window(size: tuple[int, int], dice: Dice, later: float) -> Canvas:
             return whole
         tall = (height - bar) * min(dice.uniform(0.35, 1.15), 1)
         wide = min(tall * dice.scale(0.5, 2.2), width)
+        if dice.chance(0.3):
+            # The page is only a margin.
+            wide, tall = width * dice.uniform(0.8, 1), (height - bar) * dice.uniform(0.8, 1)
         left = (width - wide) * dice.choice([0.5, 0.5, 0, dice.random()])
         top = (height - bar - tall) * dice.choice([0.5, 0.1, 0, dice.random()])
         if dice.chance(0.3):
-            page.box(left - 2, top - 2, wide + 3, tall + 3, Pen(dice.colour(), Label.PAGE))
+            rim = dice.randint(1, 4)
+            page.box(left - rim, top - rim, wide + 2 * rim, tall + 2 * rim, Pen(dice.colour()))
         field = page.part(left, top, wide, tall)
     draw_game(field, dice.fork(), later)
     return whole
@@ -52,8 +96,7 @@ def _window(size: tuple[int, int], dice: Dice, later: float) -> Canvas:
 
 def _spoiled(image: Image, columns: int, dice: Dice) -> Image:
     """By scaling, another display's colours, and compression."""
-    method = dice.choice([cv2.INTER_AREA, cv2.INTER_AREA, cv2.INTER_LINEAR])
-    small = cv2.resize(image, (columns, ROWS), interpolation=method)
+    small = reduced(image, columns) if dice.chance(0.75) else cv2.resize(image, (columns, ROWS))
     if dice.chance(0.15):
         small = cv2.GaussianBlur(small, (3, 3), dice.uniform(0.3, 0.9))
     if dice.chance(0.3):
