@@ -20,7 +20,7 @@ class Autopilot:
         self._restart: Iterator[str | float] = cycle(recipe.restart)
         self._last: Moment | None = None
         self._began_s, self._free_s = 0.0, LINGER_S
-        self._doomed = False
+        self._doomed, self._speed = False, 0.0
 
     def press(self, moment: Moment, field: Box) -> str | None:
         """The input to hold down for the next frame. `field` ends at the floor."""
@@ -39,7 +39,8 @@ class Autopilot:
             return step if isinstance(step, str) else None
         if not (moment.bird and last and last.bird):
             return None
-        speed = moment.bird.y - last.bird.y
+        # A game slower than its display stands still in some frames.
+        self._speed = speed = moment.bird.y - last.bird.y or self._speed
         if moment.bird.y + self._recipe.lead * speed < self._lowest(moment, moment.bird, field):
             return None
         self._free_s = now_s + self._recipe.rest_s
@@ -52,7 +53,8 @@ class Autopilot:
         ahead = next((gap for gap in moment.openings if gap.right > bird.left), None)
         # A fall that starts between pipes has the best chance of reaching the floor.
         clear = ahead is None or ahead.left > bird.right
-        if moment.time_s - self._began_s > self._recipe.life_s and clear:
+        life_s = (self._fate == "fall" and self._recipe.fall_s) or self._recipe.life_s
+        if moment.time_s - self._began_s > life_s and clear:
             self._doomed = True
         if self._doomed and self._fate == "fall":
             return float("inf")

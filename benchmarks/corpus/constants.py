@@ -13,13 +13,19 @@ from vision.picture import Rect
 
 # A flap's climb is over within this.
 FLAP_S = 0.6
+# Pictures further apart have a restart between them.
+PAUSE_S = 0.2
 
 
 def measure(
     pictured: Sequence[Moment], flaps_s: Sequence[float], field: Rect, floor: float | None
 ) -> Constants:
     """`pictured` are the moments that brought a new picture."""
-    flown = [(a, b) for a, b in pairwise(pictured) if a.alive and b.alive]
+    flown = [
+        (a, b)
+        for a, b in pairwise(pictured)
+        if a.alive and b.alive and b.time_s - a.time_s < PAUSE_S
+    ]
     frame_s = fmean(b.time_s - a.time_s for a, b in flown)
     rising = [b.bird for a, b in flown if a.bird and b.bird and b.bird.y < a.bird.y]
 
@@ -43,7 +49,8 @@ def measure(
         bird_height=median(bird.height for bird in rising),
         climb=_climb(pictured, flaps_s, round(FLAP_S / frame_s)),
         pipe_width=median(widths) if widths else None,
-        scroll_per_frame=fmean(shifts) if shifts else None,
+        # The slices of a cave wall stay in their places.
+        scroll_per_frame=fmean(shifts) if any(shifts) else None,
     )
 
 

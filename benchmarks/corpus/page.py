@@ -18,7 +18,6 @@ from benchmarks.corpus.shots import Box, Input, Shot
 from bot.window.processes import virtual_display
 from vision.picture import Image
 
-FRAME_S = 1 / 60
 # Real time for the images and fonts that a page asks for once it has loaded.
 SETTLE_S = 1.0
 # The longest real wait for a frame to reach the display.
@@ -42,11 +41,12 @@ STEP = """(async () => {{
 class PageGame:
     def __init__(self, tab: Tab, screen: mss.MSS, recipe: Recipe, address: str) -> None:
         self._tab, self._address, self._loaded = tab, address, False
-        self._last = Shot(FRAME_S)
+        self._frame_s = 1 / recipe.display_hz
+        self._last = Shot(self._frame_s)
         self._frozen: list[Shot] = []
         strokes = recipe.elements or "strokes.onCanvas()"
         self._step = STEP.format(
-            ms=1000 * FRAME_S, strokes=strokes, alive=recipe.alive, score=recipe.score
+            ms=1000 * self._frame_s, strokes=strokes, alive=recipe.alive, score=recipe.score
         )
         self._screen = screen
         self._window = {"left": 0, "top": 0, "width": recipe.size[0], "height": recipe.size[1]}
@@ -66,7 +66,7 @@ class PageGame:
             self._send(event)
         report = self._tab.evaluate(self._step)
         shot = Shot(
-            FRAME_S,
+            self._frame_s,
             self._picture(report["stamp"]),
             alive=report["alive"],
             score=report["score"],

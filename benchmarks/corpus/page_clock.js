@@ -1,6 +1,6 @@
 // Runs before a page's own scripts, and gives it a time that passes only in `fakeClock.advance`.
 window.fakeClock = (() => {
-  const EPOCH_MS = Date.UTC(2025, 0, 1, 12);
+  const EPOCH_MS = Date.UTC(2025, 0, 1, 12), ALERT_MS = 1000;
   const timers = new Map();
   let now = 0, count = 0, painters = new Map();
   const clock = {afterCallback() {}, leaving: false, alerted: false};
@@ -45,12 +45,13 @@ window.fakeClock = (() => {
     clock.afterCallback();
   };
   clock.advance = ms => {
-    const end = now + ms;
+    // Animations go on behind an alert.
+    const end = now + ms, animatedMs = ms + (clock.alerted ? ALERT_MS : 0);
     clock.alerted = false;
     clock.afterCallback();
     // The browser's own timeline is stopped.
     for (const animation of document.getAnimations()) {
-      if (animation.playState == "running") animation.currentTime += ms;
+      if (animation.playState == "running") animation.currentTime += animatedMs;
     }
     for (;;) {
       const [number, timer] = [...timers].sort((a, b) => a[1].due - b[1].due)[0] ?? [];

@@ -30,7 +30,10 @@ SILENT = {"SDL_AUDIODRIVER": "dummy", "ALSOFT_DRIVERS": "null", "PYGAME_HIDE_SUP
 
 
 class PipedGame:
-    def __init__(self, command: list[str], environment: dict[str, str], stack: ExitStack) -> None:
+    def __init__(
+        self, recipe: Recipe, command: list[str], environment: dict[str, str], stack: ExitStack
+    ) -> None:
+        self._recipe = recipe
         self._command, self._environment, self._stack = command, environment, stack
         self._host: subprocess.Popen[bytes] | None = None
         self._launches = 0
@@ -52,6 +55,10 @@ class PipedGame:
             self._host, self._absence = None, [Shot(LOOK_S, closed=closed)] * ABSENT_LOOKS
             return self._absence.pop()
         self._host, report = host, json.loads(report_line)
+        if fields := report.get("fields"):
+            report["alive"], report["score"] = eval(
+                f"{self._recipe.alive}, {self._recipe.score}", fields
+            )
         width, height = report["size"]
         pixels = np.frombuffer(host.stdout.read(4 * width * height), np.uint8)
         return Shot(
@@ -77,7 +84,7 @@ def piped_game(recipe: Recipe, folder: Path) -> Iterator[PipedGame]:
     here, folder = Path(__file__).parent, folder.resolve()
     with ExitStack() as stack:
         environment = {"CORPUS_BIRD": recipe.bird, "CORPUS_OBSTACLE": recipe.obstacle}
-        if recipe.love:
+        if recipe.love or recipe.tk or recipe.swing:
             environment |= X11_ONLY | {"DISPLAY": stack.enter_context(virtual_display())}
         else:
             environment["SDL_VIDEODRIVER"] = "dummy"
@@ -86,7 +93,9 @@ def piped_game(recipe: Recipe, folder: Path) -> Iterator[PipedGame]:
             host = (here / "love_host.lua").read_text("utf-8")
             copy = love_copy(SimpleNamespace(**recipe.model_dump()), folder, scratch, host)
             command = ["love", str(copy)]
+        elif recipe.swing:
+            command = ["java", "-cp", *map(str, (folder, here / "SwingHost.java", *recipe.swing))]
         else:
-            module = "benchmarks.corpus.pygame_host"
+            module = "benchmarks.corpus." + ("tk_host" if recipe.tk else "pygame_host")
             command = [sys.executable, "-m", module, str(folder), recipe.model_dump_json()]
-        yield PipedGame(command, environment, stack)
+        yield PipedGame(recipe, command, environment, stack)

@@ -1,13 +1,9 @@
 """Runs a pygame clone off screen on a fake clock, and notes what it draws.
 
-    python -m benchmarks.corpus.pygame_host FOLDER RECIPE_JSON
-
-It speaks as `piped.py` expects. A stroke is described by the two innermost calls that led to it,
-each as its function's name and its line of source.
+python -m benchmarks.corpus.pygame_host FOLDER RECIPE_JSON
 """
 
 import json
-import linecache
 import os
 import random
 import re
@@ -16,17 +12,17 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from types import FrameType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
 import pygame
+from numpy.typing import NDArray
 
-from benchmarks.clone_referee import names_at, run_python
+from benchmarks.clone_referee import run_python
+from benchmarks.corpus.hosting import Edges, Pipe, described, moved, opaque_parts
 
 # A loop that presents frames without waiting still takes time.
 UNPACED_FRAME_S = 1 / 60
-Edges = tuple[int, int, int, int]
 
 
 class FakeTime:
@@ -95,12 +91,12 @@ class Strokes:
         if target.get_abs_parent().size != self.window.size:
             return
         self._wiped |= 2 * area.w * area.h >= target.width * target.height
-        description = _described(sys._getframe(2))
+        description = described(sys._getframe(2))
         for role, pattern in self._patterns.items():
             if area and re.search(pattern, description):
                 x, y = area.move(target.get_abs_offset()).topleft
-                parts = _opaque_parts(sprite) if sprite else [(0, area.w, 0, area.h)]
-                self._fresh[role] += [(x + a, x + b, y + c, y + d) for a, b, c, d in parts]
+                parts = opaque_parts(_alpha(sprite)) if sprite else [(0, area.w, 0, area.h)]
+                self._fresh[role] += moved(parts, x, y)
 
     def install(self) -> None:
         note = self.note
@@ -138,30 +134,13 @@ class Strokes:
             setattr(pygame.draw, shape, watched(getattr(pygame.draw, shape)))
 
 
-def _described(frame: FrameType) -> str:
-    return " < ".join(
-        f"{call.f_code.co_qualname}: "
-        + linecache.getline(call.f_code.co_filename, call.f_lineno).strip()
-        for call in (frame, frame.f_back or frame)
-    )
-
-
-def _opaque_parts(sprite: pygame.Surface) -> list[Edges]:
-    """One for each run of rows, since a sprite may hold both halves of a pipe."""
-    opaque = pygame.surfarray.array_alpha(sprite) >= 128
-    opaque &= pygame.surfarray.array_colorkey(sprite) > 0
-    changes = np.flatnonzero(np.diff(opaque.any(axis=0), prepend=False, append=False))
-    parts = []
-    for top, bottom in changes.reshape(-1, 2).tolist():
-        columns = np.flatnonzero(opaque[:, top:bottom].any(axis=1)).tolist()
-        parts.append((columns[0], columns[-1] + 1, top, bottom))
-    return parts
+def _alpha(sprite: pygame.Surface) -> NDArray[Any]:
+    return (pygame.surfarray.array_alpha(sprite) & pygame.surfarray.array_colorkey(sprite)).T
 
 
 def main(folder: str, description: str) -> None:
     recipe = SimpleNamespace(**json.loads(description))
-    state = compile(f"dict(alive=bool({recipe.alive}), score=int({recipe.score}))", "", "eval")
-    pipe, sys.stdout = sys.stdout.buffer, sys.stderr
+    pipe = Pipe(recipe)
     clock, devices, presented_s = FakeTime(), FakeDevices(), 0.0
     strokes = Strokes({"bird": recipe.bird, "obstacles": recipe.obstacle})
 
@@ -171,14 +150,10 @@ def main(folder: str, description: str) -> None:
         presented_s = presented_s or clock.now_s
         if clock.now_s == presented_s:
             clock.sleep(UNPACED_FRAME_S)
-        report = eval(state, names_at(sys._getframe(1))) | strokes.presented()
-        report |= {"took_s": clock.now_s - presented_s, "size": strokes.window.size}
-        presented_s = clock.now_s
-        pipe.write(json.dumps(report).encode() + b"\n")
-        pipe.write(pygame.image.tobytes(strokes.window, "RGBA"))
-        pipe.flush()
-        for name, down, x, y in map(str.split, filter(None, input().split(","))):
-            devices.send(name, down == "1", int(x), int(y))
+        report = {"took_s": clock.now_s - presented_s, "size": strokes.window.size}
+        presented_s, rgba = clock.now_s, pygame.image.tobytes(strokes.window, "RGBA")
+        for event in pipe.exchange(sys._getframe(1), {**report, **strokes.presented()}, rgba):
+            devices.send(*event)
 
     for fake in clock, devices, strokes:
         fake.install()

@@ -13,6 +13,11 @@ RECIPES = Path(__file__).with_name("recipes.toml")
 class Recipe(Clone):
     """A clone's entry in `clones.toml` together with that in `recipes.toml`."""
 
+    # Kinds that have no live referee, and so no entry in `clones.toml`: a Tk clone's script,
+    tk: str = ""
+    # or a compiled Swing clone's main class and its timer's period. Its public fields are read
+    # by Python expressions.
+    swing: tuple[str, float] | None = None
     # Patterns that pick out strokes by their descriptions.
     bird: str
     obstacle: str
@@ -20,8 +25,8 @@ class Recipe(Clone):
     elements: str = ""
     # From the top of the field. None if no deadly ground is drawn.
     floor: float | None = None
-    # The openings are slices of unbroken walls, which have no width or speed to measure.
-    cave: bool = False
+    # False for rocks and walls, whose openings have no left and right to agree on.
+    straight_sides: bool = True
     flap: str = "space"
     # What is repeated until a life begins: inputs, as in `way_in`, and seconds to wait.
     # A click may name its place, as in "click 0.5 0.6".
@@ -34,10 +39,14 @@ class Recipe(Clone):
     rest_s: float = 0.1
     # How long it flies before it dies on purpose.
     life_s: float = 11
+    # The same for the floor, where it can only be reached before the first pipe.
+    fall_s: float | None = None
+    # Of the display that a page sees. An engine that steps at just this rate would stutter.
+    display_hz: float = 60
 
 
 def recipes(names: list[str]) -> dict[str, Recipe]:
     clones, own = (tomllib.loads(path.read_text("utf-8")) for path in (REFEREES, RECIPES))
     if unknown := [name for name in names if name not in own]:
         raise typer.BadParameter(f"describe {', '.join(unknown)} in {RECIPES}")
-    return {name: Recipe(**clones[name] | own[name]) for name in names}
+    return {name: Recipe(**clones.get(name, {}) | own[name]) for name in names}

@@ -59,8 +59,8 @@ def record(recipe: Recipe, clone: Path, folder: Path, seconds: float, lives: int
     area = Rect(*map(round, (field.left, field.top, field.width, field.height)))
     floor = recipe.floor and field.top + recipe.floor
     constants = measure(pictured, [s for s, _ in presses], area.overlap(Rect(0, 0, *size)), floor)
-    if recipe.cave:
-        constants.pipe_width = constants.scroll_per_frame = None
+    if not recipe.straight_sides:
+        constants.pipe_width = None
     truth = GameTruth(constants=constants, presses=presses, moments=moments)
     (folder / TRUTH_NAME).write_text(truth.model_dump_json())
     return truth

@@ -82,7 +82,7 @@ def judge(
     """There is a scene for each moment. Their lengths are `size` times the truth's."""
     area, lives, end_s = truth.constants.field, truth.lives, truth.moments[-1].time_s
     air = Box(area.left, area.right, area.top, truth.constants.floor or area.bottom)
-    tolerance = TOLERANCE * area.height
+    tolerance, sides = TOLERANCE * area.height, truth.constants.pipe_width is not None
     tally = Tally(pipes=sum(life.score for life in lives), pictures=sum(pictured), game_s=end_s)
     reported_s = [scene.time_s for scene in scenes if scene.ending and scene.ending.died]
     tally.delays_s, tally.missed_deaths, tally.false_deaths = notices(lives, reported_s, end_s)
@@ -98,9 +98,9 @@ def judge(
         if scene.bird and abs(scene.bird.y / size - bird.y) <= tolerance:
             tally.bird_y_right += 1
             tally.bird_right += abs(scene.bird.x / size - bird.x) <= tolerance
-        if truth.constants.pipe_width and (opening := _next_opening(moment, bird, air)):
+        if truth.constants.scroll_per_frame and (opening := _next_opening(moment, bird, air)):
             tally.openings += 1
-            error = min(_errors(scene, opening, air, size), default=math.inf)
+            error = min(_errors(scene, opening, air, size, sides), default=math.inf)
             tally.openings_right += error <= tolerance
     return tally
 
@@ -111,9 +111,12 @@ def _next_opening(moment: Moment, bird: Box, air: Box) -> Box | None:
     return ahead if ahead and ahead.right + ahead.width < air.right else None
 
 
-def _errors(scene: Scene, opening: Box, air: Box, size: float) -> Iterator[float]:
+def _errors(scene: Scene, opening: Box, air: Box, size: float, sides: bool) -> Iterator[float]:
     """Each gap's worst edge. One that is out of the field, or of a missing half, is not drawn."""
-    drawn = opening.left > air.left, True, opening.top > air.top, opening.bottom < air.bottom
+    across = sides and opening.left > air.left, sides
+    drawn = *across, opening.top > air.top, opening.bottom < air.bottom
     for gap in scene.gaps:
+        if gap.right < size * opening.left or gap.left > size * opening.right:
+            continue
         edges = zip((gap.left, gap.right, gap.top, gap.bottom), opening, drawn, strict=True)
         yield max(abs(seen / size - true) for seen, true, counts in edges if counts)
