@@ -135,8 +135,8 @@ class BirdSearch:
         _, ys = self._path(pressed_s - 0.07, until_s)
         if not self._tracker or not self._geometry or len(ys) < 4:
             return None
-        height = self._geometry.bird_height
-        least = max(height / 2, RISE * self.field.height)
+        # Of a bird that hardly moves, only a rim may have been measured.
+        height = max(self._geometry.bird_height, 2 * RISE * self.field.height)
         sent, until = (self._tick_at(s, self._geometry.frame_s) for s in (pressed_s, until_s))
         stopped = False
         for flap in self._tracker.flaps.flaps:
@@ -149,9 +149,9 @@ class BirdSearch:
                 after = [point.y for point in flap.path[1:] if point.tick < until]
                 stopped |= (checks := flap.kink > LEAST_CHECK * height)
                 flew_on = checks and len(after) > 2 and np.ptp(after) > 0.3 * height
-                if flew_on or sum(flap.climb(until + 1)) > least:
+                if flew_on or sum(flap.climb(until + 1)) > height / 2:
                     return True
-        return False if not stopped and ys[-1] - ys[0] > 0.7 * height else None
+        return False if not stopped and ys[-1] - ys[0] > 0.7 * self._geometry.bird_height else None
 
     def _tick_at(self, time_s: float, frame_s: float) -> float:
         nearest = min(self._scenes, key=lambda scene: abs(scene.time_s - time_s))
@@ -190,11 +190,9 @@ class BirdSearch:
         geometry = with_measured_bird(geometry, Trace(recent))
         # A bird that bobs in a menu can fall in with a few presses, but not rise far.
         ranged = np.ptp(np.quantile([s.bird.y for s in self._scenes if s.bird], [0.02, 0.98]))
-        if (
-            -np.quantile(list(map(min, fit.arcs)), 0.25)
-            < 0.5 * max(geometry.bird_width, geometry.bird_height)
-            or ranged < 1.3 * BOB * self.field.height
-        ):
+        size = max(geometry.bird_width, geometry.bird_height, 2 * RISE * self.field.height)
+        rise = -np.quantile(list(map(min, fit.arcs)), 0.25)
+        if rise < size / 2 or ranged < 1.3 * BOB * self.field.height:
             return None
         field = drawn_area(self._image)
         geometry = replace(
@@ -241,6 +239,9 @@ class BirdSearch:
             if not moved or self._now_s - self._answered_s < 1.5:
                 return
         field = drawn_area(image)
+        # Whatever enters a field is new to its row too, and a bird needs room ahead.
+        if field.right - 2 * width < x < field.right:
+            return
         self.field = field if field.left < x < field.right else self._bounds
         if old and self._outlined and seen and abs(x - old.bird_x) < old.bird_width / 2:
             # Only the frame rate was wrong, and an outline is worth more than the survey's guess.
