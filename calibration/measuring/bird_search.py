@@ -25,7 +25,7 @@ from vision.scene import Gap, Geometry, Scene
 # A flap shows within this long of its press, and lifts the bird by that share of the field.
 ANSWER_S, RISE = 0.45, 0.03
 CLEAN_S, ALONE_S = 0.22, 0.3
-ANSWERS_NEEDED = 3
+ANSWERS_NEEDED, MANY_ANSWERS = 3, 8
 MEMORY_S = 8.0
 SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
 
@@ -191,7 +191,10 @@ class BirdSearch:
         # A bird that bobs in a menu can fall in with a few presses, but not rise far.
         ranged = np.ptp(np.quantile([s.bird.y for s in self._scenes if s.bird], [0.02, 0.98]))
         size = max(geometry.bird_width, geometry.bird_height, 2 * RISE * self.field.height)
-        rise = -np.quantile(list(map(min, fit.arcs)), 0.25)
+        rise = -min(fit.flight)
+        if fit.answered >= MANY_ANSWERS:
+            # Where flaps add up, most only check a fall. A trail can mimic a few of those.
+            rise = max(rise, -float(np.quantile(list(map(min, fit.arcs)), 0.25)))
         if rise < size / 2 or ranged < 1.3 * BOB * self.field.height:
             return None
         field = drawn_area(self._image)
