@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.estimation.fitting import LONGEST_HOLE, Estimate, Floats, Press, Trace, estimate
 from calibration.estimation.momentum import Additive, fit_additive
-from vision.perception.flaps import KINK_S, timed_flaps
+from vision.perception.flaps import kink_ticks, timed_flaps
 from vision.picture import runs
 from vision.scene import Scene
 
@@ -119,7 +119,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     dues = [press.tick + delay - 1 for press in presses]
     further = _further_fall(heights, dues, curve[-1] - curve.min())
     steps = _until_relapse([*steps, *(Estimate(step, 0, 1) for step in further)], bird_height)
-    span = max(1, round(KINK_S / frame_s))
+    span = kink_ticks(frame_s)
     return FlapFit(
         delay_s=estimate(prompt, frame_s / 2),
         late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),

@@ -9,6 +9,7 @@ from calibration.estimation.fitting import Press, Trace
 from calibration.measuring.bird_search import Finding
 from calibration.measuring.failure import CalibrationFailed, Stage, require_sight
 from calibration.model.physics import opening_climb
+from vision.perception.flaps import CLEAR_CLIMB
 from vision.perception.motion import FieldSurvey
 from vision.perception.tracker import Tracker
 from vision.picture import Image
@@ -127,7 +128,7 @@ class TrialFlights:
     def _notice_answer(self) -> None:
         """To the last press, as the next is due."""
         flaps, sent = self._tracker.flaps.flaps, self._pressed_tick
-        least = 0.6 * self._geometry.bird_height
+        least = CLEAR_CLIMB * self._geometry.bird_height
         since = [flap for flap in flaps if flap.tick >= sent]
         # The ground also checks a fall. Only a flap proves a picture one of play.
         if any(flap.is_timed and (flap.is_sharp or flap.rise > least) for flap in since):

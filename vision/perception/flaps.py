@@ -24,6 +24,13 @@ FOLLOWED_S, LONGEST_HOLE_S = 1.0, 0.21
 # In the bird's heights: the least climb, and the least by which a checked fall comes short over
 # KINK_S. A longer leap is a bird put back at its start, or something else taken for it.
 LEAST_CLIMB, LEAST_CHECK, LEAP = 0.2, 0.38, 3.5
+# A turn that is not sharp is a flap, and no landing, once the bird has climbed this many.
+CLEAR_CLIMB = 0.6
+
+
+def kink_ticks(frame_s: float) -> int:
+    """How far to each side of a turn the path is looked at."""
+    return max(1, round(KINK_S / frame_s))
 
 
 class Point(NamedTuple):
@@ -82,7 +89,7 @@ class FlapDetector:
         self.flaps: deque[Flap] = deque(maxlen=kept)
         # The latest tick at which the bird rose, or a check of its fall was noticed.
         self.lifted_tick = -1
-        self._span, self._lull = max(1, round(KINK_S / frame_s)), round(LONGEST_LULL_S / frame_s)
+        self._span, self._lull = kink_ticks(frame_s), round(LONGEST_LULL_S / frame_s)
         self._followed, self._hole = FOLLOWED_S / frame_s, LONGEST_HOLE_S / frame_s + 1
         self._path: deque[Point] = deque(maxlen=3 * self._span + self._lull + 5)
         # The flap whose flight this still is, and the tick of its turn.
@@ -210,7 +217,7 @@ def timed_flaps(scenes: Sequence[Scene], frame_s: float, height: float, spare: i
     def climbs(flap: Flap) -> bool:
         # Where flaps add up, it can take a second one.
         ahead = heights[flap.tick : flap.tick + round(CLIMB_S / frame_s) + 1]
-        return flap.is_sharp or bool((ahead < flap.path[0].y - 0.6 * height).any())
+        return flap.is_sharp or bool((ahead < flap.path[0].y - CLEAR_CLIMB * height).any())
 
     starts = [flap.tick for flap in detector.flaps if flap.is_timed and climbs(flap)]
     return Path(first, times_s, heights, np.unique(np.array(starts, np.intp)))
