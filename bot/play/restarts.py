@@ -8,8 +8,8 @@ from calibration.control.rig import Rig
 from calibration.profile import Profile
 from vision.capture.camera import Frame
 from vision.errors import UserError
-from vision.perception.bird import STILL_S
 from vision.perception.menus import CLICK_POINTS
+from vision.perception.tracker import SOONEST_S
 from vision.scene import Phase, Scene
 
 SCORELESS_LIMIT = 20
@@ -42,7 +42,7 @@ class AutoRestart:
         rig.guard.measured(profile.layout.field_px)
         self._picture_s = rig.now()
         # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
-        self._ready_s = rig.now() + STILL_S
+        self._ready_s = rig.now() + SOONEST_S
         self._scoreless = 0
         self._trial_lives = TRIAL_LIVES if unproven and skilled else math.inf
         self._scoreless_limit = SCORELESS_LIMIT if skilled else math.inf

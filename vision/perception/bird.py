@@ -1,38 +1,48 @@
-"""Finds the bird in its column, whatever it looks like. Lengths are working pixels.
+"""Follows the bird in its column, between the network's answers.
 
-Scenery stands still or moves sideways, so every colour it shows in the bird's column was either
-at that pixel all along, or passed through the same row just ahead of the bird. What remains, once
-the known pipes are masked, is the bird. Both memories are short, so a new skin needs no notice.
+Scenery stands still or moves sideways, so every colour that it shows in the column was either at
+that pixel when the network last looked, or passed through the same row just ahead of the bird.
+What remains is the bird, but for colours that the network finds more often beside it than in it.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.picture import Image, column_sums, row_sums, runs
-from vision.scene import Bird, Gap
+from vision.perception.view import View
+from vision.picture import Image, Rect, column_sums, row_sums, runs, thinned
+from vision.scene import Bird, Gap, Geometry
 
 COLOURS = 4096
 ROW_MEMORY_S = 1.0
-STILL_S = 0.25
-PIPE_FRINGE = 2
+PIPE_FRINGE = 1
 # How many times better a lump must be to draw the track away from where the bird should be.
 LOYALTY = 6
 # A row of the body is at least this full, next to its middle; tips add this share of its size.
 SOLID, TIP = 0.4, 0.12
 # In steady flight, the bird is first looked for within this many of its heights.
 NEARBY = 1.7
+# Each view keeps this share of what the earlier ones showed of the colours.
+KEPT = 0.8
+# A pixel beside the bird counts for this much against its colour, since a trail may share it.
+# It counts for that share of this against the colours next to it, as compression and glow make.
+BESIDE, ALIKE = 0.3, 0.1
+# Less favour than this, either way, says nothing of a colour.
+FAMILIAR = 0.1
 
 
 class Reading(NamedTuple):
-    """Some rows of the column: each pixel's key, whether it is scenery, and whether it is new."""
+    """Some rows of the column: each pixel's key, and whether it is new."""
 
     rows: slice
     keys: NDArray[np.int32]
-    known: NDArray[np.bool_]
     changed: NDArray[np.bool_]
+    # Whether no scenery explains it, and how much its colour is the bird's.
+    unexplained: NDArray[np.bool_]
+    favour: NDArray[np.float32]
 
 
 def colour_codes(image: Image) -> NDArray[np.int32]:
@@ -44,127 +54,183 @@ def colour_codes(image: Image) -> NDArray[np.int32]:
 
 
 class BirdFinder:
-    def __init__(
-        self, shape: tuple[int, int], x: float, width: float, height: float, frame_s: float
-    ) -> None:
-        rows, columns = shape
-        # The column leaves room for the bird to turn.
-        reach = 0.62 * max(width, height) + 1
-        self._left = max(0, round(x - reach))
-        self._column_width = min(columns, round(x + reach)) - self._left
-        self._ahead = self._column_width + round(0.15 * width)
-        right = min(columns, self._left + self._ahead + max(4, round(0.35 * width)))
-        # All of the picture that it looks at.
-        self.columns = slice(self._left, right)
-        # Behind this, a trail would pass for more bird.
-        self._tail = max(0, round(x - 0.32 * width) - self._left)
-        self._width, self._height = width, height
-        self._bird_tall = np.ones(min(round(height), rows - 1) | 1)
-        self._memory = round(ROW_MEMORY_S / frame_s)
-        self._still_frames = max(2, round(STILL_S / frame_s))
+    """Within, lengths are working pixels from the corner of the `strip`."""
 
-        self._rows = np.repeat(np.arange(rows, dtype=np.int32)[:, None], right - self._left, 1)
+    def __init__(self, geometry: Geometry, x: float) -> None:
+        field = geometry.field
+        self._step = step = field.thinning
+        self._width, self._height = geometry.bird_width / step, geometry.bird_height / step
+        # The column leaves room for the bird to turn.
+        reach = 0.62 * max(geometry.bird_width, geometry.bird_height) + step
+        left = max(field.left, round(x - reach))
+        ahead = round(x + reach + 0.15 * geometry.bird_width)
+        right = ahead + max(4 * step, round(0.35 * geometry.bird_width))
+        # All of the window that it looks at.
+        self.strip = field._replace(left=left, width=right - left).overlap(field)
+        rows, columns = (math.ceil(side / step) for side in self.strip[:1:-1])
+        self._column_width = min(columns, round((x + reach - left) / step))
+        self._ahead, self._x = round((ahead - left) / step), (x - left) / step
+        self._bird_tall = np.ones(min(round(self._height), rows - 1) | 1)
+        self._memory = round(ROW_MEMORY_S / geometry.frame_s)
+
+        self._rows = np.repeat(np.arange(rows, dtype=np.int32)[:, None], columns, 1)
         # By colour and then row, which keeps a picture's entries close together in memory.
-        # The extra last entry stands for "pipe", and never expires.
-        self._scenery_until = np.zeros(rows * COLOURS + 1, np.int32)
+        # The extra last colour stands for "pipe".
+        self._scenery_until = np.zeros((COLOURS + 1) * rows, np.int32)
         self._frame = 0
-        self._keys = self._backdrop = np.full((rows, self._column_width), -1, np.int32)
-        self._known = self._changed = np.zeros(self._keys.shape, bool)
-        self._changed_at = np.zeros(self._keys.shape, np.int32)
-        self._unread: tuple[Image, list[Gap]] | None = None
-        self._bird: Bird | None = None
+        self._keys = np.full((rows, self._column_width), -1, np.int32)
+        self._backdrop, self._changed = self._keys.copy(), np.zeros(self._keys.shape, bool)
+        self._whole = Rect(0, 0, self._column_width, rows)
+        # How much more often each colour has been in the bird than beside it.
+        self._favour = np.zeros(COLOURS + 1, np.float32)
+        self._favour[COLOURS] = -np.inf
+        self._unread: tuple[Image, tuple[Gap, ...]] | None = None
+        self._bird: Rect | None = None
         self._speed = 0.0
         # Recent vertical travel. Only something that has been flying is trusted to fly on.
         self._travel = 0.0
 
-    def find(self, strip: Image, gaps: list[Gap], ticks: int, nearby: bool = False) -> Bird | None:
-        """`strip` is the picture's `columns`. `nearby` looks first where the bird should be."""
+    def find(
+        self, pixels: Image, gaps: tuple[Gap, ...], ticks: int, nearby: bool = False
+    ) -> Bird | None:
+        """`pixels` are those of the strip. `nearby` looks first where the bird should be."""
         self._frame += 1
-        bird, self._unread = None, (strip, gaps)
+        strip = thinned(pixels, self._step)
+        box, self._unread = None, (strip, gaps)
         if nearby and self._bird and self._travel > self._height / 2:
-            expected, reach = self._bird.y + self._speed * ticks, NEARBY * self._height
+            expected, reach = _middle(self._bird) + self._speed * ticks, NEARBY * self._height
             rows = slice(max(0, round(expected - reach)), max(1, round(expected + reach)))
-            bird = self._pick(self._read(strip, gaps, rows), ticks, sure=True)
-        bird = bird or self._pick(self._read_all(strip, gaps), ticks, sure=False)
-        self._speed = (bird.y - self._bird.y) / ticks if bird and self._bird else 0.0
-        flown = abs(self._speed) < self._height and bird is not None
+            box = self._pick(self._read(strip, gaps, rows), ticks, sure=True)
+        box = box or self._pick(self._read_all(strip, gaps), ticks, sure=False)
+        self._speed = (_middle(box) - _middle(self._bird)) / ticks if box and self._bird else 0.0
+        flown = abs(self._speed) < self._height and box is not None
         self._travel = (self._travel + abs(self._speed)) * (1 - 2 / self._memory) if flown else 0
-        self._bird = bird
-        return bird
+        self._bird, step = box, self._step
+        if not box:
+            return None
+        # A boundary between two picked pixels lies anywhere among the skipped ones.
+        x = self.strip.left + step * (box.left + box.width / 2) - (step - 1) / 2
+        y = self.strip.top + step * _middle(box) - (step - 1) / 2
+        return Bird(x, y, step * box.width, step * box.height)
 
-    def _read(self, strip: Image, gaps: list[Gap], rows: slice) -> Reading:
-        keys, first = colour_codes(strip[rows]), rows.start
+    def _read(self, strip: Image, gaps: tuple[Gap, ...], rows: slice) -> Reading:
+        keys, step, (x, y, *_) = colour_codes(strip[rows]), self._step, self.strip
+        for gap in gaps:
+            left = max(0, math.ceil((gap.left - x) / step) - PIPE_FRINGE)
+            right = max(0, math.ceil((gap.right - x) / step) + PIPE_FRINGE)
+            top = max(0, math.ceil((gap.top - y) / step) - rows.start)
+            bottom = max(0, math.ceil((gap.bottom - y) / step) - rows.start)
+            keys[:top, left:right] = keys[bottom:, left:right] = COLOURS
+        favour = self._favour.take(keys[:, : self._column_width])
         keys *= len(strip)
         keys += self._rows[rows]
-        pipe_key = len(self._scenery_until) - 1
-        for gap in gaps:
-            left = max(0, round(gap.left) - PIPE_FRINGE - self._left)
-            right = max(0, round(gap.right) + PIPE_FRINGE - self._left)
-            top, bottom = max(0, round(gap.top) - first), max(0, round(gap.bottom) - first)
-            keys[:top, left:right] = keys[bottom:, left:right] = pipe_key
         self._scenery_until.put(keys[:, self._ahead :], self._frame + self._memory)
-        self._scenery_until[pipe_key] = self._frame + self._memory
         keys = np.ascontiguousarray(keys[:, : self._column_width])
-        known = self._scenery_until.take(keys) >= self._frame
-        return Reading(rows, keys, known, keys != self._keys[rows])
+        unexplained = (self._scenery_until.take(keys) < self._frame) & (
+            keys != self._backdrop[rows]
+        )
+        return Reading(rows, keys, keys != self._keys[rows], unexplained, favour)
 
-    def _read_all(self, strip: Image, gaps: list[Gap]) -> Reading:
+    def _read_all(self, strip: Image, gaps: tuple[Gap, ...]) -> Reading:
         reading, self._unread = self._read(strip, gaps, slice(0, None)), None
-        _, self._keys, self._known, self._changed = reading
+        self._keys, self._changed = reading.keys, reading.changed
         return reading
 
     def study(self) -> None:
         """Learn the scenery from the latest frame. This can wait until the press is sent."""
         if self._unread:
             self._read_all(*self._unread)
-        np.copyto(self._changed_at, self._frame, where=self._changed)
-        if self._bird:
-            reach = self._bird.height / 2 + 2
-            rows = slice(max(0, round(self._bird.y - reach)), round(self._bird.y + reach))
-            self._known[rows] = False
-            if self._speed:
-                self._changed_at[rows] = self._frame
-        # A memory lasts many frames, so refreshing it now and then is enough.
-        if self._frame % max(1, self._still_frames // 3) == 0:
-            self._scenery_until[self._keys[self._known]] = self._frame + self._memory
-            still = self._changed_at <= self._frame - self._still_frames
-            still &= self._keys != len(self._scenery_until) - 1
-            self._backdrop = np.where(still, self._keys, self._backdrop)
+        # Slow scenery stays in the column for longer than a colour is remembered.
+        if self._frame % max(1, self._memory // 8) == 0:
+            known = self._scenery_until.take(self._keys) >= self._frame
+            if self._bird:
+                known[max(0, self._bird.top - 2) : self._bird.bottom + 2] = False
+            self._scenery_until[self._keys[known]] = self._frame + self._memory
+        if self._bird and abs(self._speed) >= 1:
+            # What the bird has just uncovered, the network may never see.
+            still = ~self._changed
+            self._bird.grown(2).overlap(self._whole).crop(still)[:] = False
+            self._take_for_backdrop(still)
 
-    def _pick(self, reading: Reading, ticks: int, sure: bool) -> Bird | None:
+    def learn(self, view: View) -> None:
+        """From the network's answer about the latest picture, which `study` has read."""
+        step, keys, box = self._step, self._keys, self._bird
+        column = self.strip._replace(width=step * self._column_width, height=step * len(keys))
+        labelled = view.bird_mask(column, keys.shape)
+        margin = math.ceil(view.segmentation.down / step / 2)
+        near = cv2.dilate(labelled, np.ones((2 * margin + 1,) * 2, np.uint8)) > 0
+        around = box and box.grown(margin).overlap(self._whole)
+        flies = self._speed or self._travel > self._height / 2
+        if around and flies:
+            # What flies is no backdrop, whatever the network makes of it.
+            around.crop(near)[:] = True
+        if around and around.crop(labelled).any():
+            reach = round(self._height)
+            rows = slice(max(0, around.top - reach), around.bottom + reach)
+            colours = keys[rows] // len(keys)
+            inside, beside = (
+                np.bincount(colours[part], minlength=COLOURS + 1)[:COLOURS]
+                for part in (labelled[rows] > 0, ~near[rows])
+            )
+            against = BESIDE * np.maximum(beside, ALIKE * _with_neighbours(beside))
+            self._favour[:COLOURS] = KEPT * self._favour[:COLOURS] + inside - against
+        elif not box:
+            self._favour[:COLOURS] = 0
+        if not flies:
+            self._backdrop[(labelled > 0) & (self._backdrop == keys)] = -1
+        self._take_for_backdrop(~near)
+
+    def _take_for_backdrop(self, where: NDArray[np.bool_]) -> None:
+        np.copyto(self._backdrop, self._keys, where=where & (self._keys < COLOURS * len(where)))
+
+    def _pick(self, reading: Reading, ticks: int, sure: bool) -> Rect | None:
         """The bird-sized lump that is most solid, most alive and nearest its expected place.
 
         To be `sure`, it must be so solid that none in the rows unread would be preferred.
         """
         first = reading.rows.start
-        unexplained = ~reading.known & (reading.keys != self._backdrop[reading.rows])
+        unexplained = reading.unexplained & (reading.favour > FAMILIAR)
+        # Colours that are new count only where the bird has changed its own.
+        if np.count_nonzero(unexplained) < 0.4 * self._width * self._height:
+            unexplained = reading.unexplained & (reading.favour > -FAMILIAR)
         if len(unexplained) < len(self._bird_tall):
             return None
         height, mask = self._height, unexplained.view(np.uint8)
-        filled = row_sums(mask[:, self._tail :])
-        moving = row_sums((unexplained & reading.changed).view(np.uint8)[:, self._tail :])
+        # Behind this, a trail would pass for more bird.
+        tail = max(0, round(self._x - 0.32 * self._width))
+        filled = row_sums(mask[:, tail:])
+        moving = row_sums((unexplained & reading.changed).view(np.uint8)[:, tail:])
         merit = np.correlate(0.3 * filled + moving, self._bird_tall, "same")
         if self._bird:
             loyalty = LOYALTY if self._travel > height / 2 else math.sqrt(LOYALTY)
-            expected = self._bird.y + self._speed * ticks - first
+            expected = _middle(self._bird) + self._speed * ticks - first
             doubt = 1.5 * height * math.sqrt(ticks)
             merit[max(0, round(expected - doubt)) : max(0, round(expected + doubt))] *= loyalty
-        peak = int(merit.argmax())
-
-        reach = round(1.1 * max(height, self._width))
+        peak, reach = int(merit.argmax()), round(1.1 * max(height, self._width))
         start = max(0, peak - reach)
-        rows = _body(filled[start : peak + reach], peak - start, height)
-        top, bottom = start + rows[0], start + rows[1]
+        top, bottom = (start + y for y in _body(filled[start : peak + reach], peak - start, height))
         too_slight = filled[top:bottom].sum() < (0.3 if sure else 0.1) * height * self._width
         cut_off = top == 0 or (sure and bottom == len(filled))
         if too_slight or cut_off or not 0.5 * height <= bottom - top < 2 * reach - 1:
             return None
         across = column_sums(mask[top:bottom])
-        left, right = (self._left + x for x in _body(across, int(across.argmax()), 2 * self._width))
-        return Bird((left + right) / 2, first + (top + bottom) / 2, right - left, bottom - top)
+        left, right = _body(across, int(across.argmax()), 2 * self._width)
+        return Rect(left, first + top, right - left, bottom - top)
 
 
-def _body(filled: NDArray[Any], middle: int, size: float) -> tuple[int, int]:
+def _with_neighbours(counts: Image) -> Image:
+    """For each colour, the most that any within a step of it has."""
+    cube = np.pad(counts.reshape(16, 16, 16), 1)
+    for _ in range(3):
+        cube = np.moveaxis(np.maximum(np.maximum(cube[:-2], cube[1:-1]), cube[2:]), 0, 2)
+    return cube.ravel()
+
+
+def _middle(box: Rect) -> float:
+    return box.top + box.height / 2
+
+
+def _body(filled: Image, middle: int, size: float) -> tuple[int, int]:
     """The solid stretch nearest `middle`, with its thin tips but without trails or sparks."""
     slack, counts = round(TIP * size), filled.tolist()
     fullest = max(counts[max(0, middle - slack) : middle + slack + 1])

@@ -1,167 +1,143 @@
-"""Finds pipes as posts that scroll, and follows them. Lengths are working pixels."""
+"""Follows the obstacles in view, and measures the scroll by them. Lengths are window pixels."""
 
-from typing import NamedTuple
+import statistics
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
-from vision.perception.pipe import CAP_OVERHANG, Pipe
-from vision.perception.posts import (
-    POST_HEIGHT,
-    SHORT_POST,
-    Posts,
-    find_posts,
-    measure_shift,
-    new_posts,
-)
-from vision.picture import Image
-from vision.scene import Gap
+from vision.perception.openings import find_openings
+from vision.perception.pipe import LEAST_FIT, NARROWEST, Pipe, Uprights
+from vision.perception.view import View, strip_of
+from vision.picture import Image, Rect
+from vision.scene import Gap, Geometry
 
 # Until the scroll is measured, in field heights a second.
 FASTEST_SCROLL = 2.0
-# A pipe with less support than this was scenery, which has fallen behind.
-LEAST_SUPPORT = 0.3
-# Pixels of travel between looks, so that every edge of the pipe has moved.
-LOOK_SPACING = 2
-# Pipes that have not moved for this long are forgotten.
-STANDSTILL_S = 0.25
-# Posts are averaged over about this long to find those that never move.
-STANDING_S = 0.7
-
-
-class View(NamedTuple):
-    image: Image
-    posts: Posts
-    # The same at the window's own width.
-    fine: Posts
-    time_s: float
+# Scenery stands still or falls behind. An obstacle has moved this far, at that share of the pace.
+LEAST_TRAVEL, LEAST_PACE = 3, 0.7
+# What has not moved for this long is forgotten, as is what the network has missed that often.
+STANDSTILL_S, MOST_MISSES = 0.25, 4
+# The entrance holds an obstacle for this long, though that share of the field be off the screen.
+ENTERING_S, OFF_SCREEN = 0.35, 0.1
 
 
 class PipeTracker:
-    def __init__(
-        self,
-        columns: int,
-        thinning: int,
-        bird_column: tuple[int, int],
-        smallest_gap: float,
-        width: float | None,
-        speed: float | None,
-        frame_s: float,
-    ) -> None:
-        # Pipes are measured to the right of the bird, where it is not in the way.
-        self._bird_left, self._clear_from = bird_column
-        self._smallest_gap, self._width, self._speed = smallest_gap, width, speed
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry, field = geometry, geometry.field
+        self._speed = geometry.scroll_per_frame and geometry.scroll_per_frame / geometry.frame_s
         self._pipes: list[Pipe] = []
-        self._thinning, self._frame_s = thinning, frame_s
-        self._entered = self._remainder = 0
-        # The furthest right that a pipe has shown; beyond it may lie the margin of a page.
-        self._entrance = 0
-        self._standing: Posts = np.zeros(columns, np.float32)
-        self._moved_s = 0.0
-        # The latest view in which the pipes moved or none was due.
-        self._latest: View | None = None
-        # The view from which they have travelled since they were last studied.
-        self._studied: View | None = None
-        self._unstudied_travel = 0
+        self._uprights: Uprights | None = None
+        self._entered, self._picture_s = 0, 0.0
+        self.gaps: tuple[Gap, ...] = ()
+        # Where obstacles come in, and whether one may have got past there unseen.
+        self.entrance, self._may_have_missed = field, True
+        # In some games they appear in the middle of the field instead.
+        self._have_come_in = False
+        if geometry.pipe_width and self._speed:
+            width = geometry.pipe_width + ENTERING_S * self._speed + OFF_SCREEN * field.width
+            self.entrance = strip_of(field, field.right - width, field.right)
 
     @property
-    def gaps(self) -> list[Gap]:
-        return [gap for pipe in self._pipes if (gap := pipe.gap)]
+    def is_unsure(self) -> bool:
+        """Whether an obstacle may be in the field that has not been seen at the entrance."""
+        return self._may_have_missed or not self._have_come_in
 
-    def follow(self, image: Image, unthinned: Image, time_s: float) -> int | None:
-        """Move the pipes on. Returns the scroll in window pixels, or None if no pipe showed it."""
-        # In a thinned picture, edges take turns to move, which would count the scroll twice.
-        fine = find_posts(unthinned)
-        now = View(image, find_posts(image) if self._thinning > 1 else fine, fine, time_s)
-        before = self._latest or now
-        elapsed_s = time_s - before.time_s
-        speed = 1.5 * self._speed if self._speed else FASTEST_SCROLL * len(image)
-        # A late frame can be followed at once by the next.
-        most = min(round(speed * (elapsed_s + 0.03)) + 2, len(now.posts) // 2)
-        # A frame round the field, or a tower in the scenery, would be matched with passing pipes.
-        free = self._standing < 0.7 * np.maximum(now.fine, before.fine)
-        self._standing += (now.fine - self._standing) * min(elapsed_s / STANDING_S, 0.1)
-        scroll = self._measure(before.fine * free, now.fine * free, most, elapsed_s)
-        # A scaled picture moves some edges a pixel more than others.
-        near_posts = cv2.dilate(now.posts[None], np.ones((1, 5), np.uint8))[0].astype(np.float32)
-        if scroll and not self._nearest_fits(round(scroll / self._thinning), near_posts):
-            scroll = 0
-        unsure = not scroll and self._is_obscured(before, now)
-        if unsure and self._speed:
-            scroll = round(self._speed * self._thinning * elapsed_s)
-        if scroll:
-            shift, self._remainder = divmod(self._remainder + scroll, self._thinning)
-            moving = now.posts * self._thinned(free)
-            for pipe in self._pipes:
-                pipe.move(shift, moving, near_posts)
-            self._pipes = [pipe for pipe in self._pipes if pipe.end > 0]
-            if not self._unstudied_travel:
-                self._studied = before
-            self._moved_s, self._unstudied_travel = time_s, self._unstudied_travel + shift
-        # Behind the bird, a pipe may already have left a field whose edge is not yet known.
-        expected = any(gap.right > max(self._bird_left, most) for gap in self.gaps)
-        if time_s - self._moved_s > STANDSTILL_S:
-            self._pipes, self._unstudied_travel = [], 0
-        if scroll or not expected or not self._pipes:
-            self._latest = now
-        return scroll if (scroll or expected) and not unsure else None
+    @property
+    def is_reading(self) -> bool:
+        """Whether an obstacle in the entrance has yet to be measured."""
+        return any(not pipe.is_settled and _is_within(pipe, self.entrance) for pipe in self._pipes)
 
-    def _measure(self, before: Posts, now: Posts, most: int, elapsed_s: float) -> int:
-        most, large = most * self._thinning, self._thinning > 1
-        scroll = measure_shift(before, now, most, POST_HEIGHT, large)
-        if scroll or not self._speed:
-            return scroll
-        scroll = measure_shift(before, now, most, SHORT_POST, large)
-        # Scenery is slower.
-        moving_s = min(elapsed_s, self._frame_s if self._pipes else 1)
-        least = 0.6 * self._speed * self._thinning * moving_s
-        return scroll if scroll > least else 0
-
-    def _nearest_fits(self, shift: int, near_posts: Posts) -> bool:
-        """After a restart, a new pipe can pass for an old one, but the one by the bird has gone."""
-        nearest = next((p for p in self._pipes if p.is_certain and p.start > shift), None)
-        fit = nearest.fit(shift, near_posts) if nearest else None
-        return fit is None or fit >= LEAST_SUPPORT
-
-    def _thinned(self, columns: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """A working column marks an edge anywhere among the skipped ones to its left."""
-        step = self._thinning
-        return np.convolve(columns, np.ones(step, bool))[: len(columns) : step]
-
-    def _is_obscured(self, before: View, now: View) -> bool:
-        """Whether there are only halves of pairs, and one has changed: score text can hide it."""
-        gaps = [gap for gap in self.gaps if gap.right > self._bird_left]
-        change = np.abs(now.posts - before.posts)
-        spans = (change[max(0, round(gap.left)) : max(0, round(gap.right))] for gap in gaps)
-        lone = self._speed is not None and not any(gap.paired for gap in gaps)
-        return lone and any(span.max(initial=0) > SHORT_POST / 2 for span in spans)
-
-    def study(self) -> None:
-        """Take up new pipes and refine the gaps. This can wait until the press is sent."""
-        before, now = self._studied, self._latest
-        if not before or not now or self._unstudied_travel < LOOK_SPACING:
-            return
-        self._unstudied_travel, rows = 0, len(now.image)
-        # Something that never became a pipe must not hide the next one.
-        self._pipes = [p for p in self._pipes if p.gap or p.start >= self._clear_from]
-        self._pipes = [
-            p for p in self._pipes if p.support > LEAST_SUPPORT or p.start < self._clear_from
-        ]
-        for index, pipe in enumerate(self._pipes):
-            if pipe.start >= self._clear_from and (first := pipe.false_start()) is not None:
-                # Those behind it may have been begun in the middle of the true one.
-                anew = [
-                    Pipe(pipe.number, pipe.start + first, rows, self._width, self._smallest_gap)
-                ]
-                self._pipes[index:] = anew if first else self._pipes[index + 1 :]
-                break
-        for post in new_posts(before.posts, now.posts, self._width):
-            self._entrance = max(self._entrance, post + 2)
-            free_from = max(self._pipes[-1].end + 2 if self._pipes else 0, self._clear_from)
-            if post - CAP_OVERHANG * rows > free_from:
-                self._entered += 1
-                self._pipes.append(Pipe(self._entered, post, rows, self._width, self._smallest_gap))
+    def follow(self, image: Image, time_s: float) -> int | None:
+        """Move the pipes on. Returns the scroll, or None if no pipe showed it."""
+        field = self._geometry.field
+        self._uprights = uprights = Uprights(image, field)
+        self._may_have_missed |= time_s - self._picture_s > STANDSTILL_S
+        due = min(
+            self._geometry.scroll_per_frame or 0, (self._speed or 0) * (time_s - self._picture_s)
+        )
+        self._picture_s, speed = time_s, 1.5 * (self._speed or 0) or FASTEST_SCROLL * field.height
+        shifts, expected = {}, False
+        ahead = [pipe for pipe in self._pipes if pipe.span[1] > self._geometry.bird_x]
+        # One that is leaving shows the scroll less well.
+        for pipe in ahead if any(pipe.number for pipe in ahead) else self._pipes:
+            # A late frame can be followed at once by the next.
+            most = min(round(speed * (time_s - pipe.moved_s + 0.03)) + 2, field.width // 2)
+            if found := pipe.find(uprights, most):
+                # Behind the bird, it may already have left a field whose edge is not yet known.
+                expected |= (
+                    bool(pipe.number) and pipe.is_whole and pipe.span[1] > self._geometry.bird_x
+                )
+                if found[1] > LEAST_FIT:
+                    shifts[pipe] = found[0]
+        proven = [shift for pipe, shift in shifts.items() if pipe.number]
+        scroll = statistics.median_high(proven or [0])
+        if scroll and not self._nearest_fits(shifts):
+            shifts, scroll = {}, 0
+        fastest = max(shifts.values(), default=0)
         for pipe in self._pipes:
-            if pipe.start >= self._clear_from:
-                pipe.study(now.image[:, : self._entrance], before.image)
+            if shift := shifts.get(pipe, scroll):
+                pipe.travel, pipe.moved_s = pipe.travel + shift, time_s
+            pipe.lead_travel += fastest
+            pipe.due_travel += due
+        self._review(time_s)
+        return scroll if scroll or expected else None
+
+    def _nearest_fits(self, shifts: dict[Pipe, int]) -> bool:
+        """After a restart, a new pipe can pass for an old one, but most have gone."""
+        ahead = [p for p in self._pipes if p.edges.is_exact and p.span[0] > self._geometry.bird_x]
+        return 2 * sum(pipe in shifts for pipe in ahead) >= len(ahead)
+
+    def _review(self, time_s: float) -> None:
+        kept = []
+        for pipe in self._pipes:
+            keeps_pace = pipe.travel >= LEAST_PACE * pipe.lead_travel - 1
+            if time_s - pipe.moved_s > STANDSTILL_S or pipe.misses >= MOST_MISSES or not keeps_pace:
+                self._may_have_missed |= bool(pipe.number)
+            elif pipe.span[1] > self._geometry.field.left:
+                kept.append(pipe)
+                if not pipe.number and _has_proved(pipe):
+                    pipe.number = self._entered = self._entered + 1
+                    self._have_come_in |= _is_within(pipe, self.entrance)
+        self._pipes = kept
+        self.gaps = tuple(gap for pipe in kept if pipe.number and (gap := self._gap(pipe)))
+
+    def _gap(self, pipe: Pipe) -> Gap | None:
+        geometry, edges = self._geometry, pipe.edges
+        (left, right, top, bottom, _), width = edges, geometry.pipe_width or 0
+        right = right if pipe.is_whole else left + width
+        # A tower or a cloud is told from half a pair by its edges and its width.
+        is_half = edges.is_exact and right - left > NARROWEST * width
+        if right <= left or not (edges.is_paired or is_half):
+            return None
+        top = max(top, geometry.field.top)
+        bottom = min(bottom, geometry.floor or geometry.field.bottom)
+        return Gap(pipe.number, left, right, top, bottom, edges.is_paired) if top < bottom else None
+
+    def study(self, view: View) -> None:
+        """Take up new obstacles and refine the others, from a view of the latest picture."""
+        assert self._uprights
+        self._may_have_missed &= view.area != self._geometry.field
+        unseen, geometry = list(self._pipes), self._geometry
+        for opening in find_openings(view, 1.5 * geometry.bird_height, geometry.pipe_width):
+            left, right = opening.span
+            known = [pipe for pipe in self._pipes if pipe.span[0] < right and left < pipe.span[1]]
+            if not known and left > self._geometry.bird_x:
+                self._pipes.append(pipe := Pipe(view.time_s, self._geometry.pipe_width or 0))
+                pipe.read(opening, self._uprights)
+            # Of one that is seen in pieces, the first has its left side.
+            elif known and known[0] in unseen:
+                unseen.remove(known[0])
+                known[0].read(opening, self._uprights)
+                self._pipes = [
+                    pipe for pipe in self._pipes if pipe not in known[1:] or pipe.is_settled
+                ]
+        for pipe in unseen:
+            pipe.misses += not pipe.is_settled and _is_within(pipe, view.area)
+        self._pipes.sort(key=lambda pipe: pipe.span)
+
+
+def _is_within(pipe: Pipe, area: Rect) -> bool:
+    return area.left < pipe.span[0] < area.right
+
+
+def _has_proved(pipe: Pipe) -> bool:
+    """A plain pair need not go at the measured speed, which a game may change."""
+    is_plain = pipe.edges.is_paired and pipe.edges.is_exact
+    return pipe.travel >= max(LEAST_TRAVEL, 0 if is_plain else LEAST_PACE * pipe.due_travel)

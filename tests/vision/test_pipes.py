@@ -1,0 +1,53 @@
+"""Obstacles in drawn scenes of plain shapes, whose true places are known."""
+
+import cv2
+import numpy as np
+import pytest
+
+from vision.capture.camera import Frame
+from vision.perception.tracker import Tracker
+from vision.picture import Rect
+from vision.scene import Geometry
+
+TOP, BOTTOM, WIDTH, SCROLL = 170, 290, 56, 4
+GEOMETRY = Geometry(Rect(0, 0, 720, 512), 1 / 30, 80, 34, 24, (), False, 440, WIDTH, SCROLL)
+
+
+def picture(lefts):
+    image = np.full((512, 720, 4), (230, 190, 120, 255), np.uint8)
+    for left in lefts:
+        image[:TOP, left : left + WIDTH] = image[BOTTOM:, left : left + WIDTH] = 40, 130, 30, 255
+    image[440:] = 70, 130, 180, 255
+    return image
+
+
+def scenes(pictures):
+    tracker = Tracker(GEOMETRY)
+    for tick, image in enumerate(pictures):
+        yield tracker.see(Frame(tick / 30, image))
+        tracker.study()
+
+
+def edges(scene):
+    return [(gap.left, gap.right, gap.top, gap.bottom) for gap in scene.gaps]
+
+
+@pytest.mark.parametrize("start", [720, 380], ids=["at the edge", "in the middle"])
+def test_a_pair_is_exact_to_the_pixel_wherever_it_appears(start):
+    lefts = range(start, start - 50 * SCROLL, -SCROLL)
+    seen = list(scenes([picture([])] * 10 + [picture([left]) for left in lefts]))[10:]
+    for left, scene in list(zip(lefts, seen, strict=True))[25:]:
+        assert edges(scene) == [(left, left + WIDTH, TOP, BOTTOM)]
+
+
+def test_a_pair_that_stands_still_is_scenery():
+    assert not any(scene.gaps for scene in scenes([picture([400])] * 30))
+
+
+def test_compression_moves_no_edge_by_more_than_a_pixel():
+    def compressed(image):
+        packed = cv2.imencode(".jpg", image[..., :3], [cv2.IMWRITE_JPEG_QUALITY, 60])[1]
+        return cv2.cvtColor(cv2.imdecode(packed, cv2.IMREAD_COLOR), cv2.COLOR_BGR2BGRA)
+
+    *_, last = scenes(compressed(picture([left])) for left in range(720, 499, -SCROLL))
+    assert edges(last) == [pytest.approx((500, 500 + WIDTH, TOP, BOTTOM), abs=1)]

@@ -1,0 +1,112 @@
+"""The network's answer about a part of the window, and the exact edges that it leads to."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from vision.classes import COLUMN_STEP, ROWS, Label
+from vision.perception.network import Segmentation, segment
+from vision.picture import Image, Rect
+
+# The network is shown an earlier picture too, which is from the first to the second of these older.
+EARLIER_S = 0.05, 0.2
+# Two pictures are kept for that, at least this far apart.
+APART_S = 0.03
+# An edge is looked for within the first of these many cells of where the network puts it. If
+# scenery has been taken for a part of the thing, it lies up to the second further in.
+NEAR, FAR = 3, 14
+# It has this contrast, and that share of the plainest one near it. An outline has two edges.
+FAINTEST, RIVAL = 8, 0.2
+
+
+class Side(NamedTuple):
+    """Of a thing: the axis that crosses it, and which way along that is outward."""
+
+    axis: int
+    outward: int
+
+
+TOP, BOTTOM, LEFT, RIGHT = Side(0, -1), Side(0, 1), Side(1, -1), Side(1, 1)
+
+
+@dataclass(frozen=True)
+class View:
+    """`area` is the part of the window's `image` that was labelled."""
+
+    time_s: float
+    image: Image
+    area: Rect
+    segmentation: Segmentation
+
+    @property
+    def labels(self) -> Image:
+        return self.segmentation.labels
+
+    def x(self, column: float) -> float:
+        return self.area.left + column * self.segmentation.across
+
+    def y(self, row: float) -> float:
+        return self.area.top + row * self.segmentation.down
+
+    def bird_mask(self, part: Rect, shape: tuple[int, ...]) -> Image:
+        """Which pixels of this part of the window are bird, in a picture of it of that shape."""
+        across, down = self.segmentation.across, self.segmentation.down
+        logits = self.segmentation.logits
+        lead = logits[Label.BIRD] - np.delete(logits, Label.BIRD, axis=0).max(axis=0)
+        x, y = part.width / shape[1] / across, part.height / shape[0] / down
+        left, top = (part.left - self.area.left) / across, (part.top - self.area.top) / down
+        placed = np.array([[x, 0, left + x / 2 - 0.5], [0, y, top + y / 2 - 0.5]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        enlarged = cv2.warpAffine(lead, placed, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+        return np.asarray(enlarged > 0).view(np.uint8)
+
+    def edge(self, side: Side, rough: float, along: tuple[float, float]) -> float | None:
+        """The outermost straight edge near this `rough` place. All are window pixels."""
+        image, span = self.image, slice(*(max(round(end), 0) for end in along))
+        for inside in NEAR, FAR:
+            ends = rough + self.segmentation.down * side.outward * np.array([-inside, NEAR])
+            start = max(round(ends.min()) - 1, 0)
+            across = slice(start, round(ends.max()) + 1)
+            band = image[span, across].swapaxes(0, 1) if side.axis else image[across, span]
+            if len(band) < 2 or not band.size:
+                return None
+            steps = cv2.absdiff(band[1:], band[:-1])[..., :3].max(axis=2)
+            # Text or scenery may cross a part of it.
+            contrasts = np.sort(steps, axis=1)[:, steps.shape[1] // 3]
+            (edges,) = np.nonzero(contrasts >= max(FAINTEST, RIVAL * contrasts.max()))
+            if len(edges):
+                return start + 1 + int(edges[-1 if side.outward > 0 else 0])
+        return None
+
+
+class Viewer:
+    """Call `keep` with each picture. Then any part of the latest can be asked for."""
+
+    def __init__(self) -> None:
+        self._earlier: deque[tuple[float, Image]] = deque(maxlen=2)
+        self._latest: tuple[float, Image] | None = None
+
+    def keep(self, image: Image, time_s: float) -> None:
+        if self._latest and (not self._earlier or self._latest[0] - self._earlier[-1][0] > APART_S):
+            self._earlier.append(self._latest)
+        self._latest = time_s, image
+
+    def view(self, area: Rect) -> View:
+        assert self._latest
+        time_s, image = self._latest
+        ages = ((time_s - kept_s, kept) for kept_s, kept in self._earlier)
+        usable = [(age < EARLIER_S[0], age, kept) for age, kept in ages if age < EARLIER_S[1]]
+        before = min(usable, key=lambda kept: kept[:2], default=(0, 0, image))[2]
+        return View(time_s, image, area, segment(area.crop(before), area.crop(image)))
+
+
+def strip_of(field: Rect, left: float, right: float) -> Rect:
+    """The narrowest part of the field that holds this span, and that the network takes as it is."""
+    step = COLUMN_STEP * field.height / ROWS
+    width = min(round(step * max(2, math.ceil((right - left) / step))), field.width)
+    start = min(max(round((left + right - width) / 2), field.left), field.right - width)
+    return field._replace(left=start, width=width)
