@@ -6,13 +6,14 @@ What remains is the bird, but for colours that the network finds more often besi
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.perception.view import View
+from vision.perception.view import Listener, View
 from vision.picture import Image, Rect, column_sums, row_sums, runs, thinned
 from vision.scene import Bird, Gap, Geometry
 
@@ -150,17 +151,20 @@ class BirdFinder:
             # What the bird has just uncovered, the network may never see.
             still = ~self._changed
             self._bird.grown(2).overlap(self._whole).crop(still)[:] = False
-            self._take_for_backdrop(still)
+            self._take_for_backdrop(self._keys, still)
 
-    def learn(self, view: View) -> None:
-        """From the network's answer about the latest picture, which `study` has read."""
-        step, keys, box = self._step, self._keys, self._bird
+    def listener(self) -> Listener:
+        """For the network's answer about the latest picture, which `study` has read."""
+        flies = bool(self._speed) or self._travel > self._height / 2
+        return partial(self._learn, self._keys, self._bird, flies)
+
+    def _learn(self, keys: NDArray[np.int32], box: Rect | None, flies: bool, view: View) -> None:
+        step = self._step
         column = self.strip._replace(width=step * self._column_width, height=step * len(keys))
         labelled = view.bird_mask(column, keys.shape)
         margin = math.ceil(view.segmentation.down / step / 2)
         near = cv2.dilate(labelled, np.ones((2 * margin + 1,) * 2, np.uint8)) > 0
         around = box and box.grown(margin).overlap(self._whole)
-        flies = self._speed or self._travel > self._height / 2
         if around and flies:
             # What flies is no backdrop, whatever the network makes of it.
             around.crop(near)[:] = True
@@ -178,10 +182,10 @@ class BirdFinder:
             self._favour[:COLOURS] = 0
         if not flies:
             self._backdrop[(labelled > 0) & (self._backdrop == keys)] = -1
-        self._take_for_backdrop(~near)
+        self._take_for_backdrop(keys, ~near)
 
-    def _take_for_backdrop(self, where: NDArray[np.bool_]) -> None:
-        np.copyto(self._backdrop, self._keys, where=where & (self._keys < COLOURS * len(where)))
+    def _take_for_backdrop(self, keys: NDArray[np.int32], where: NDArray[np.bool_]) -> None:
+        np.copyto(self._backdrop, keys, where=where & (keys < COLOURS * len(where)))
 
     def _pick(self, reading: Reading, ticks: int, sure: bool) -> Rect | None:
         """The bird-sized lump that is most solid, most alive and nearest its expected place.

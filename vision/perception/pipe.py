@@ -64,7 +64,10 @@ class Pipe:
     @property
     def span(self) -> tuple[float, float]:
         """As much of it as has been seen, or is to be expected."""
-        return self._span[0] - self.travel, self._span[1] - self.travel
+        return self.span_at(self.travel)
+
+    def span_at(self, travel: int) -> tuple[float, float]:
+        return self._span[0] - travel, self._span[1] - travel
 
     @property
     def edges(self) -> Edges:
@@ -74,14 +77,15 @@ class Pipe:
     def is_whole(self) -> bool:
         return not math.isnan(self._edges.right)
 
-    def read(self, opening: Opening, uprights: Uprights) -> None:
+    def read(self, opening: Opening, uprights: Uprights, travel: int) -> None:
+        """From a picture in which it had gone this far."""
         self.misses = 0
         if self.is_settled:
             return
-        if not self.travel:
+        if not travel:
             # Whatever stood here before was something else.
             self._readings.clear()
-        seen = opening.edges().moved(self.travel)
+        seen = opening.edges().moved(travel)
         # The network can lose the middle of a wide plain one.
         is_part = not seen.is_exact and seen.right - seen.left < NARROWEST * self._width
         self._readings.append(seen._replace(right=math.nan) if is_part else seen)
@@ -96,17 +100,17 @@ class Pipe:
         self._edges = edges = max(reversed(best), key=merit)
         is_sure = edges.is_exact and edges.is_paired and sum(map(edges.is_like, best)) >= AGREED
         self.is_settled = is_sure or len(whole) >= MOST_READINGS
-        self._note_pattern(opening, uprights)
+        self._note_pattern(opening, uprights, travel)
 
-    def _note_pattern(self, opening: Opening, uprights: Uprights) -> None:
-        left, right, *_ = self.edges
+    def _note_pattern(self, opening: Opening, uprights: Uprights, travel: int) -> None:
+        left, right, *_ = self._edges.moved(-travel)
         reach = MARGIN * opening.view.segmentation.across
         # The border of a field is an upright edge too, and stands still.
         right = right if self.is_whole else max(opening.span[1] - 2 * reach, left)
-        self._span = left + self.travel, max(right, left + reach, left + self._width) + self.travel
+        self._span = left + travel, max(right, left + reach, left + self._width) + travel
         start = max(round(left - reach), uprights.left)
         end = min(round(right + reach), uprights.right)
-        self._start, self._weights = start + self.travel, uprights.weights(opening.blocked)
+        self._start, self._weights = start + travel, uprights.weights(opening.blocked)
         self._pattern = uprights.summed(self._weights, start, max(start, end))
 
     def find(self, uprights: Uprights, most: int) -> tuple[int, float] | None:

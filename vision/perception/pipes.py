@@ -1,10 +1,12 @@
 """Follows the obstacles in view, and measures the scroll by them. Lengths are window pixels."""
 
 import statistics
+from dataclasses import dataclass
+from functools import partial
 
 from vision.perception.openings import find_openings
 from vision.perception.pipe import LEAST_FIT, NARROWEST, Pipe, Uprights
-from vision.perception.view import View, strip_of
+from vision.perception.view import Listener, View, strip_of
 from vision.picture import Image, Rect
 from vision.scene import Gap, Geometry
 
@@ -18,12 +20,23 @@ STANDSTILL_S, MOST_MISSES = 0.25, 4
 ENTERING_S, OFF_SCREEN = 0.35, 0.1
 
 
+@dataclass
+class _Then:
+    """How things stood in the picture that the network is labelling, and what has moved since."""
+
+    uprights: Uprights
+    travels: dict[Pipe, int]
+    lead_travel: int = 0
+    due_travel: float = 0
+
+
 class PipeTracker:
     def __init__(self, geometry: Geometry) -> None:
         self._geometry, field = geometry, geometry.field
         self._speed = geometry.scroll_per_frame and geometry.scroll_per_frame / geometry.frame_s
         self._pipes: list[Pipe] = []
         self._uprights: Uprights | None = None
+        self._then: _Then | None = None
         self._entered, self._picture_s = 0, 0.0
         self.gaps: tuple[Gap, ...] = ()
         # Where obstacles come in, and whether one may have got past there unseen.
@@ -46,20 +59,16 @@ class PipeTracker:
 
     def follow(self, image: Image, time_s: float) -> int | None:
         """Move the pipes on. Returns the scroll, or None if no pipe showed it."""
-        field = self._geometry.field
-        self._uprights = uprights = Uprights(image, field)
+        self._uprights = Uprights(image, self._geometry.field)
         self._may_have_missed |= time_s - self._picture_s > STANDSTILL_S
         due = min(
             self._geometry.scroll_per_frame or 0, (self._speed or 0) * (time_s - self._picture_s)
         )
-        self._picture_s, speed = time_s, 1.5 * (self._speed or 0) or FASTEST_SCROLL * field.height
-        shifts, expected = {}, False
+        self._picture_s, shifts, expected = time_s, {}, False
         ahead = [pipe for pipe in self._pipes if pipe.span[1] > self._geometry.bird_x]
         # One that is leaving shows the scroll less well.
         for pipe in ahead if any(pipe.number for pipe in ahead) else self._pipes:
-            # A late frame can be followed at once by the next.
-            most = min(round(speed * (time_s - pipe.moved_s + 0.03)) + 2, field.width // 2)
-            if found := pipe.find(uprights, most):
+            if found := self._find(pipe):
                 # Behind the bird, it may already have left a field whose edge is not yet known.
                 expected |= (
                     bool(pipe.number) and pipe.is_whole and pipe.span[1] > self._geometry.bird_x
@@ -74,10 +83,19 @@ class PipeTracker:
         for pipe in self._pipes:
             if shift := shifts.get(pipe, scroll):
                 pipe.travel, pipe.moved_s = pipe.travel + shift, time_s
-            pipe.lead_travel += fastest
-            pipe.due_travel += due
+        for mover in filter(None, [*self._pipes, self._then]):
+            mover.lead_travel += fastest
+            mover.due_travel += due
         self._review(time_s)
         return scroll if scroll or expected else None
+
+    def _find(self, pipe: Pipe) -> tuple[int, float] | None:
+        assert self._uprights
+        field = self._geometry.field
+        speed = 1.5 * (self._speed or 0) or FASTEST_SCROLL * field.height
+        # A late frame can be followed at once by the next.
+        most = round(speed * (self._picture_s - pipe.moved_s + 0.03)) + 2
+        return pipe.find(self._uprights, min(most, field.width // 2))
 
     def _nearest_fits(self, shifts: dict[Pipe, int]) -> bool:
         """After a restart, a new pipe can pass for an old one, but most have gone."""
@@ -110,27 +128,44 @@ class PipeTracker:
         bottom = min(bottom, geometry.floor or geometry.field.bottom)
         return Gap(pipe.number, left, right, top, bottom, edges.is_paired) if top < bottom else None
 
-    def study(self, view: View) -> None:
-        """Take up new obstacles and refine the others, from a view of the latest picture."""
+    def listener(self) -> Listener:
+        """For the network's answer about the latest picture."""
         assert self._uprights
-        self._may_have_missed &= view.area != self._geometry.field
-        unseen, geometry = list(self._pipes), self._geometry
+        self._then = _Then(self._uprights, {pipe: pipe.travel for pipe in self._pipes})
+        return partial(self._study, self._then)
+
+    def _study(self, then: _Then, view: View) -> None:
+        """Take up new obstacles, and refine the others."""
+        geometry, travels = self._geometry, then.travels
+        is_recent = self._picture_s - view.time_s < STANDSTILL_S
+        self._may_have_missed &= not (is_recent and view.area == geometry.field)
+        spans = {pipe: pipe.span_at(travels[pipe]) for pipe in self._pipes}
+        unseen = list(spans)
         for opening in find_openings(view, 1.5 * geometry.bird_height, geometry.pipe_width):
             left, right = opening.span
-            known = [pipe for pipe in self._pipes if pipe.span[0] < right and left < pipe.span[1]]
-            if not known and left > self._geometry.bird_x:
-                self._pipes.append(pipe := Pipe(view.time_s, self._geometry.pipe_width or 0))
-                pipe.read(opening, self._uprights)
+            known = [pipe for pipe, span in spans.items() if span[0] < right and left < span[1]]
+            if not known and left > geometry.bird_x:
+                self._pipes.append(pipe := Pipe(view.time_s, geometry.pipe_width or 0))
+                pipe.read(opening, then.uprights, 0)
+                spans[pipe] = pipe.span
+                self._catch_up(pipe, then)
             # Of one that is seen in pieces, the first has its left side.
             elif known and known[0] in unseen:
                 unseen.remove(known[0])
-                known[0].read(opening, self._uprights)
+                known[0].read(opening, then.uprights, travels[known[0]])
                 self._pipes = [
                     pipe for pipe in self._pipes if pipe not in known[1:] or pipe.is_settled
                 ]
         for pipe in unseen:
             pipe.misses += not pipe.is_settled and _is_within(pipe, view.area)
         self._pipes.sort(key=lambda pipe: pipe.span)
+
+    def _catch_up(self, pipe: Pipe, then: _Then) -> None:
+        shift, fit = self._find(pipe) or (0, 0)
+        pipe.lead_travel, pipe.due_travel = then.lead_travel, then.due_travel
+        pipe.travel = shift if fit > LEAST_FIT else then.lead_travel
+        if pipe.travel:
+            pipe.moved_s = self._picture_s
 
 
 def _is_within(pipe: Pipe, area: Rect) -> bool:

@@ -35,8 +35,8 @@ class Tracker:
         # The next scene, but for its time and its bird.
         self._expected: Scene | None = None
         self._foreseen: Scene | None = None
-        # When the network was last asked about anything, and about the entrance.
-        self._asked_s = self._entrance_s = -math.inf
+        # When the network was last asked about the entrance.
+        self._entrance_s = -math.inf
 
     @property
     def strip(self) -> Rect | None:
@@ -118,7 +118,8 @@ class Tracker:
             return
         self._birds.study()
         self._pace.study()
-        if scene.time_s - self._asked_s > SOONEST_S:
+        self._viewer.deliver()
+        if scene.time_s - self._viewer.asked_s > SOONEST_S:
             self._ask_network(scene)
         if not scene.bird or scene.phase is not Phase.PLAYING:
             return
@@ -141,10 +142,11 @@ class Tracker:
             area = field if pipes.is_unsure or bird_due else pipes.entrance
         else:
             return
-        view, self._asked_s = self._viewer.view(area), scene.time_s
+        listeners = []
         if area.holds(pipes.entrance):
-            pipes.study(view)
+            listeners.append(pipes.listener())
             self._entrance_s = scene.time_s
         if area.holds(strip):
-            self._birds.learn(view)
+            listeners.append(self._birds.listener())
             self._bird_s = scene.time_s
+        self._viewer.ask(area, listeners)

@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +18,9 @@ from vision.picture import Image, Rect
 EARLIER_S = 0.05, 0.2
 # Two pictures are kept for that, at least this far apart.
 APART_S = 0.03
+# An answer is taken up this long after its picture, however soon it is ready. A replay then sees
+# just what play saw, and play seldom has to wait.
+ANSWER_S = 0.03
 # An edge is looked for within the first of these many cells of where the network puts it. If
 # scenery has been taken for a part of the thing, it lies up to the second further in.
 NEAR, FAR = 3, 14
@@ -41,6 +46,10 @@ class View:
     image: Image
     area: Rect
     segmentation: Segmentation
+
+    @classmethod
+    def of(cls, time_s: float, before: Image, image: Image, area: Rect) -> View:
+        return cls(time_s, image, area, segment(area.crop(before), area.crop(image)))
 
     @property
     def labels(self) -> Image:
@@ -83,25 +92,38 @@ class View:
         return None
 
 
+type Listener = Callable[[View], None]
+
+
 class Viewer:
-    """Call `keep` with each picture. Then any part of the latest can be asked for."""
+    """Call `keep` with each picture. The network labels any part of one on another thread."""
 
     def __init__(self) -> None:
         self._earlier: deque[tuple[float, Image]] = deque(maxlen=2)
         self._latest: tuple[float, Image] | None = None
+        self._question: tuple[Future[View], Sequence[Listener]] | None = None
+        self._worker, self.asked_s = ThreadPoolExecutor(1, "network"), -math.inf
 
     def keep(self, image: Image, time_s: float) -> None:
         if self._latest and (not self._earlier or self._latest[0] - self._earlier[-1][0] > APART_S):
             self._earlier.append(self._latest)
         self._latest = time_s, image
 
-    def view(self, area: Rect) -> View:
-        assert self._latest
+    def ask(self, area: Rect, listeners: Sequence[Listener]) -> None:
+        """About this part of the latest picture. A later `deliver` gives them the answer."""
+        assert self._latest and not self._question
         time_s, image = self._latest
         ages = ((time_s - kept_s, kept) for kept_s, kept in self._earlier)
         usable = [(age < EARLIER_S[0], age, kept) for age, kept in ages if age < EARLIER_S[1]]
         before = min(usable, key=lambda kept: kept[:2], default=(0, 0, image))[2]
-        return View(time_s, image, area, segment(area.crop(before), area.crop(image)))
+        answer = self._worker.submit(View.of, time_s, before, image, area)
+        self._question, self.asked_s = (answer, listeners), time_s
+
+    def deliver(self) -> None:
+        if self._question and self._latest and self._latest[0] - self.asked_s > ANSWER_S:
+            (answer, listeners), self._question = self._question, None
+            for listener in listeners:
+                listener(answer.result())
 
 
 def strip_of(field: Rect, left: float, right: float) -> Rect:
