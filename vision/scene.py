@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from vision.picture import Rect
 
+# In field heights a second.
+BRISKEST = 0.5
+
 
 @dataclass(frozen=True)
 class Geometry:
@@ -22,6 +25,12 @@ class Geometry:
     floor: float | None = None
     pipe_width: float | None = None
     scroll_per_frame: float | None = None
+
+    @property
+    def tempo(self) -> float:
+        """How many times too fast for a person it scrolls, or else 1."""
+        speed = (self.scroll_per_frame or 0) / self.frame_s
+        return max(1, speed / (BRISKEST * self.field.height))
 
 
 class Phase(StrEnum):

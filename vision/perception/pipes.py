@@ -24,6 +24,7 @@ ENTERING_S, OFF_SCREEN = 0.35, 0.1
 class _Then:
     """How things stood in the picture that the network is labelling, and what has moved since."""
 
+    time_s: float
     uprights: Uprights
     travels: dict[Pipe, int]
     lead_travel: int = 0
@@ -44,7 +45,8 @@ class PipeTracker:
         # In some games they appear in the middle of the field instead.
         self._have_come_in = False
         if geometry.pipe_width and self._speed:
-            width = geometry.pipe_width + ENTERING_S * self._speed + OFF_SCREEN * field.width
+            travel = ENTERING_S * self._speed / geometry.tempo
+            width = geometry.pipe_width + travel + OFF_SCREEN * field.width
             self.entrance = strip_of(field, field.right - width, field.right)
 
     @property
@@ -131,13 +133,14 @@ class PipeTracker:
     def listener(self) -> Listener:
         """For the network's answer about the latest picture."""
         assert self._uprights
-        self._then = _Then(self._uprights, {pipe: pipe.travel for pipe in self._pipes})
+        travels = {pipe: pipe.travel for pipe in self._pipes}
+        self._then = _Then(self._picture_s, self._uprights, travels)
         return partial(self._study, self._then)
 
     def _study(self, then: _Then, view: View) -> None:
         """Take up new obstacles, and refine the others."""
         geometry, travels = self._geometry, then.travels
-        is_recent = self._picture_s - view.time_s < STANDSTILL_S
+        is_recent = self._picture_s - then.time_s < STANDSTILL_S
         self._may_have_missed &= not (is_recent and view.area == geometry.field)
         spans = {pipe: pipe.span_at(travels[pipe]) for pipe in self._pipes}
         unseen = list(spans)
@@ -145,7 +148,7 @@ class PipeTracker:
             left, right = opening.span
             known = [pipe for pipe, span in spans.items() if span[0] < right and left < span[1]]
             if not known and left > geometry.bird_x:
-                self._pipes.append(pipe := Pipe(view.time_s, geometry.pipe_width or 0))
+                self._pipes.append(pipe := Pipe(then.time_s, geometry.pipe_width or 0))
                 pipe.read(opening, then.uprights, 0)
                 spans[pipe] = pipe.span
                 self._catch_up(pipe, then)

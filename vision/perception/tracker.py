@@ -18,7 +18,7 @@ STEADY_FRAMES = 3
 # In working pixels a frame. A slower bird may stay where it is, and its column show nothing new.
 BRISK = 2
 # The network is asked at most this often. With nothing in doubt, it is asked about the entrance
-# and about the bird after those times.
+# and about the bird after those times. The tempo shortens them all.
 SOONEST_S, ENTRANCE_S, BIRD_S = 0.09, 0.19, 0.6
 
 
@@ -81,7 +81,7 @@ class Tracker:
             )
             return self._scene
 
-        self._viewer.keep(frame.image, time_s)
+        self._viewer.keep(frame.image, time_s * self._geometry.tempo)
         shift = self._pipes.follow(frame.image, time_s)
         ticks = self._pace.count(time_s, shift)
         if not ticks:
@@ -119,8 +119,8 @@ class Tracker:
         self._birds.study()
         self._pace.study()
         self._viewer.deliver()
-        if scene.time_s - self._viewer.asked_s > SOONEST_S:
-            self._ask_network(scene)
+        if (now_s := scene.time_s * self._geometry.tempo) - self._viewer.asked_s > SOONEST_S:
+            self._ask_network(now_s, scene.bird is not None)
         if not scene.bird or scene.phase is not Phase.PLAYING:
             return
         if self._column.see(scene.bird):
@@ -129,11 +129,11 @@ class Tracker:
             gaps = tuple(gap.scrolled(scene.scroll) for gap in scene.gaps)
             self._expected = replace(scene, tick=scene.tick + 1, gaps=gaps)
 
-    def _ask_network(self, scene: Scene) -> None:
+    def _ask_network(self, now_s: float, has_bird: bool) -> None:
         """About as little of the picture as will do."""
         field, pipes, strip = self._geometry.field, self._pipes, self._birds.strip
-        entrance_due = scene.time_s - self._entrance_s > (0 if pipes.is_reading else ENTRANCE_S)
-        bird_due = scene.time_s - self._bird_s > (BIRD_S if scene.bird else ENTRANCE_S)
+        entrance_due = now_s - self._entrance_s > (0 if pipes.is_reading else ENTRANCE_S)
+        bird_due = now_s - self._bird_s > (BIRD_S if has_bird else ENTRANCE_S)
         # One look at a narrow field costs less than two at its parts.
         is_narrow = pipes.entrance.width > field.width / 2
         if bird_due and not is_narrow and not (pipes.is_unsure and entrance_due):
@@ -145,8 +145,8 @@ class Tracker:
         listeners = []
         if area.holds(pipes.entrance):
             listeners.append(pipes.listener())
-            self._entrance_s = scene.time_s
+            self._entrance_s = now_s
         if area.holds(strip):
             listeners.append(self._birds.listener())
-            self._bird_s = scene.time_s
+            self._bird_s = now_s
         self._viewer.ask(area, listeners)

@@ -24,8 +24,10 @@ ANSWER_S = 0.03
 # An edge is looked for within the first of these many cells of where the network puts it. If
 # scenery has been taken for a part of the thing, it lies up to the second further in.
 NEAR, FAR = 3, 14
-# It has this contrast, and that share of the plainest one near it. An outline has two edges.
-FAINTEST, RIVAL = 8, 0.2
+# It has at least this contrast, and that share of the strongest near it. A glow's edge has less.
+FAINTEST, PLAIN = 8, 0.6
+# An outline's outer side is within this many cells of it, and may have only that share.
+OUTLINE, RIVAL = 1.4, 0.2
 
 
 class Side(NamedTuple):
@@ -42,14 +44,13 @@ TOP, BOTTOM, LEFT, RIGHT = Side(0, -1), Side(0, 1), Side(1, -1), Side(1, 1)
 class View:
     """`area` is the part of the window's `image` that was labelled."""
 
-    time_s: float
     image: Image
     area: Rect
     segmentation: Segmentation
 
     @classmethod
-    def of(cls, time_s: float, before: Image, image: Image, area: Rect) -> View:
-        return cls(time_s, image, area, segment(area.crop(before), area.crop(image)))
+    def of(cls, before: Image, image: Image, area: Rect) -> View:
+        return cls(image, area, segment(area.crop(before), area.crop(image)))
 
     @property
     def labels(self) -> Image:
@@ -74,7 +75,7 @@ class View:
         return np.asarray(enlarged > 0).view(np.uint8)
 
     def edge(self, side: Side, rough: float, along: tuple[float, float]) -> float | None:
-        """The outermost straight edge near this `rough` place. All are window pixels."""
+        """The outer side of the plain edge near this `rough` place. All are window pixels."""
         image, span = self.image, slice(*(max(round(end), 0) for end in along))
         for inside in NEAR, FAR:
             ends = rough + self.segmentation.down * side.outward * np.array([-inside, NEAR])
@@ -86,9 +87,13 @@ class View:
             steps = cv2.absdiff(band[1:], band[:-1])[..., :3].max(axis=2)
             # Text or scenery may cross a part of it.
             contrasts = np.sort(steps, axis=1)[:, steps.shape[1] // 3]
-            (edges,) = np.nonzero(contrasts >= max(FAINTEST, RIVAL * contrasts.max()))
-            if len(edges):
-                return start + 1 + int(edges[-1 if side.outward > 0 else 0])
+            if (best := contrasts.max()) >= FAINTEST:
+                inward = start + 1 + np.arange(len(contrasts))[:: -side.outward]
+                contrasts = contrasts[:: -side.outward]
+                plain = int((contrasts >= PLAIN * best).argmax())
+                first = max(plain - round(OUTLINE * self.segmentation.down), 0)
+                rivals = contrasts[first:] >= max(FAINTEST, RIVAL * best)
+                return int(inward[first + rivals.argmax()])
         return None
 
 
@@ -116,7 +121,7 @@ class Viewer:
         ages = ((time_s - kept_s, kept) for kept_s, kept in self._earlier)
         usable = [(age < EARLIER_S[0], age, kept) for age, kept in ages if age < EARLIER_S[1]]
         before = min(usable, key=lambda kept: kept[:2], default=(0, 0, image))[2]
-        answer = self._worker.submit(View.of, time_s, before, image, area)
+        answer = self._worker.submit(View.of, before, image, area)
         self._question, self.asked_s = (answer, listeners), time_s
 
     def deliver(self) -> None:
