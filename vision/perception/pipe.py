@@ -52,7 +52,9 @@ class Pipe:
         self.number = 0
         # How far it has gone, how far the fastest has meanwhile, and how far the game should have.
         self.travel = self.lead_travel = 0
-        self.due_travel, self.moved_s = 0.0, time_s
+        # The part of its travel that it was seen to make, and was not only supposed to.
+        self.seen_travel = 0
+        self.due_travel, self.moved_s, self._found_s = 0.0, time_s, time_s
         # Looks in a row at which the network should have seen it, and did not.
         self.misses, self.is_settled = 0, False
         # These are where it would be had it not moved.
@@ -68,6 +70,10 @@ class Pipe:
 
     def span_at(self, travel: int) -> tuple[float, float]:
         return self._span[0] - travel, self._span[1] - travel
+
+    def coasted(self, time_s: float) -> int:
+        """How far it will have gone since it last moved, at its own mean speed."""
+        return round(self.travel * (time_s - self.moved_s) / (self.moved_s - self._found_s))
 
     @property
     def edges(self) -> Edges:

@@ -83,8 +83,12 @@ class PipeTracker:
             shifts, scroll = {}, 0
         fastest = max(shifts.values(), default=0)
         for pipe in self._pipes:
-            if shift := shifts.get(pipe, scroll):
+            # One that is leaving may be alone in the field, with too little of it left to match.
+            is_leaving = pipe.number and pipe.span[0] < self._geometry.bird_x
+            supposed = pipe.coasted(time_s) if is_leaving and not (proven or expected) else scroll
+            if shift := shifts.get(pipe, supposed):
                 pipe.travel, pipe.moved_s = pipe.travel + shift, time_s
+                pipe.seen_travel += shifts.get(pipe, 0)
         for mover in filter(None, [*self._pipes, self._then]):
             mover.lead_travel += fastest
             mover.due_travel += due
@@ -166,6 +170,7 @@ class PipeTracker:
     def _catch_up(self, pipe: Pipe, then: _Then) -> None:
         shift, fit = self._find(pipe) or (0, 0)
         pipe.lead_travel, pipe.due_travel = then.lead_travel, then.due_travel
+        pipe.seen_travel = shift if fit > LEAST_FIT else 0
         pipe.travel = shift if fit > LEAST_FIT else then.lead_travel
         if pipe.travel:
             pipe.moved_s = self._picture_s
@@ -178,4 +183,4 @@ def _is_within(pipe: Pipe, area: Rect) -> bool:
 def _has_proved(pipe: Pipe) -> bool:
     """A plain pair need not go at the measured speed, which a game may change."""
     is_plain = pipe.edges.is_paired and pipe.edges.is_exact
-    return pipe.travel >= max(LEAST_TRAVEL, 0 if is_plain else LEAST_PACE * pipe.due_travel)
+    return pipe.seen_travel >= max(LEAST_TRAVEL, 0 if is_plain else LEAST_PACE * pipe.due_travel)
