@@ -35,6 +35,10 @@ class Rect(NamedTuple):
         return self.top + self.height
 
     @property
+    def pixels(self) -> int:
+        return self.width * self.height
+
+    @property
     def thinning(self) -> int:
         """How many of this area's pixels make one working pixel."""
         return math.ceil(max(self.width / WORKING_WIDTH, self.height / WORKING_HEIGHT))

@@ -42,14 +42,13 @@ class Restarter:
         self.steps = tuple(steps)
         rig.guard.allow(steps)
         self.keys: Sequence[Control] = RESTART_KEYS
-        # Until it is known, each screen is searched for the part that is drawn on.
-        self.field: Rect | None = None
+        # All of the window, until more is known.
+        self.field = rig.camera.bounds
         # A picture of play, against which a button must have appeared.
         self.in_play: Image | None = None
         # The last step that changed the screen on the way to the latest life.
         self.opener: Step | None = None
         self._attempt: Attempt | None = None
-        self._drawn = rig.camera.bounds
         self._fatal: list[Spot] = []
         self._moving_columns = np.zeros(THUMBNAIL[0], bool)
         self._script: Iterator[Step] = iter(())
@@ -82,7 +81,6 @@ class Restarter:
         if rig.now() < self._due_s:
             return self._catch() if stirring else None
         self._due_s = rig.now() + STEP_S
-        self._drawn = self.field or menus.drawn_area(image)
         self._moving_columns |= self._attempt.observe(image)
         # The other steps may end a life, or pause it.
         step = self.flap if stirring else next(self._script)
@@ -101,7 +99,7 @@ class Restarter:
     def aim_click(self) -> None:
         """Put the rig's clicks on the game, and clear of its buttons."""
         field, bounds = self._field(), self._rig.camera.bounds
-        if not self.field and field == bounds:
+        if field == bounds and self.in_play is None:
             # It may be part of a busy page. Go by what has moved, or else keep near the middle.
             cell, half = bounds.width / THUMBNAIL[0], min(bounds.width / 2, 0.22 * bounds.height)
             moving = [(cell * a, cell * b) for a, b in runs(self._moving_columns, bridge=3)]
@@ -199,7 +197,7 @@ class Restarter:
         return image
 
     def _field(self) -> Rect:
-        return self._rig.guard.confined(self.field or self._drawn)
+        return self._rig.guard.confined(self.field)
 
     def _is_stirring(self, scene: Scene | None) -> bool:
         heights, now_s, bird = self._heights, self._rig.now(), scene and scene.bird

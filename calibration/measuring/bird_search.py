@@ -15,8 +15,8 @@ from calibration.estimation.flap_fit import FlapFit, fit_flaps, implied_presses
 from calibration.model.physics import opening_climb
 from vision.capture.camera import Frame
 from vision.perception.flaps import LEAST_CHECK
-from vision.perception.menus import drawn_area
 from vision.perception.motion import BOB, ColumnSurvey
+from vision.perception.playfield import FieldWatch
 from vision.perception.silhouette import measure_bird
 from vision.perception.tracker import Tracker
 from vision.picture import Image, Rect
@@ -27,6 +27,8 @@ ANSWER_S, RISE = 0.45, 0.03
 CLEAN_S, ALONE_S = 0.22, 0.3
 ANSWERS_NEEDED, MANY_ANSWERS = 3, 8
 MEMORY_S = 8.0
+# Fields that share this much need no new search.
+SAME_FIELD = 0.75
 SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
 
 
@@ -49,8 +51,7 @@ class Verdict(NamedTuple):
 
 class BirdSearch:
     def __init__(self, bounds: Rect) -> None:
-        self._bounds = self.field = bounds
-        self._survey = ColumnSurvey(bounds)
+        self._fields, self._survey = FieldWatch(bounds), ColumnSurvey(bounds)
         self._times_s: deque[float] = deque(maxlen=240)
         self._geometry: Geometry | None = None
         self._tracker: Tracker | None = None
@@ -71,6 +72,10 @@ class BirdSearch:
         # When it last rose or had its fall checked.
         self.lifted_s = -np.inf
 
+    @property
+    def field(self) -> Rect:
+        return self._fields.field
+
     def see(self, frame: Frame) -> Scene | None:
         self._now_s = frame.time_s
         if frame.image is not None:
@@ -90,11 +95,15 @@ class BirdSearch:
     def study(self, frame: Frame) -> None:
         if self._tracker:
             self._tracker.study()
+        if self._image is not None:
+            self._fields.see(self._image, frame.time_s)
         if frame.image is not None:
+            if not _is_like(self.field, self._survey.area):
+                self._survey = ColumnSurvey(self.field)
             self._survey.add(frame.image, frame.time_s)
             if frame.time_s - self._reviewed_s > 0.1:
                 self._reviewed_s = frame.time_s
-                self._follow_column(frame.image)
+                self._follow_column()
                 self._outline_bird(frame.image)
                 if self.speed < 0 and self.is_flying():
                     self._climbs.append(frame.image)
@@ -197,12 +206,10 @@ class BirdSearch:
             rise = max(rise, -float(np.quantile(list(map(min, fit.arcs)), 0.25)))
         if rise < size / 2 or ranged < 1.3 * BOB * self.field.height:
             return None
-        field = drawn_area(self._image)
+        holds_bird = self.field.contains((round(geometry.bird_x), round(self.y)))
         geometry = replace(
             geometry,
-            field=field
-            if field.contains((round(geometry.bird_x), round(self.y)))
-            else self._bounds,
+            field=self.field if holds_bird else geometry.field,
             frame_s=fit_frame_period(list(self._times_s)).value,
             climb=opening_climb(fit.flight),
             # Whether it is cannot be told from so few flaps.
@@ -222,9 +229,9 @@ class BirdSearch:
         start = leaps[-1] + 1 if len(leaps) else 0
         return times_s[start:], ys[start:]
 
-    def _follow_column(self, image: Image) -> None:
+    def _follow_column(self) -> None:
         """Start tracking afresh if the survey now puts the bird elsewhere."""
-        column, old = self._survey.bird_column(), self._geometry
+        column, old, field = self._survey.bird_column(), self._geometry, self._survey.area
         if column is None:
             return
         # A bird's tips are too thin to show in the survey.
@@ -236,22 +243,21 @@ class BirdSearch:
         # Only a flight draws the search away, not a menu's bird that bobs or beats its wings.
         if old and column.span < max(1.5 * width, 2 * BOB * self.field.height):
             return
-        if old and self._unseen < UNSEEN_LIMIT and 0.75 < frame_s / old.frame_s < 1.3:
+        fits = old and _is_like(field, old.field) and 0.75 < frame_s / old.frame_s < 1.3
+        if old and fits and self._unseen < UNSEEN_LIMIT:
             strayed = abs(x - old.bird_x) + max(0, width - old.bird_width) * (not self._outlined)
             moved = strayed > (old.bird_width if self._outlined else 0.3 * width)
             if not moved or self._now_s - self._answered_s < 1.5:
                 return
-        field = drawn_area(image)
         # Whatever enters a field is new to its row too, and a bird needs room ahead.
         if field.right - 2 * width < x < field.right:
             return
-        self.field = field if field.left < x < field.right else self._bounds
         if old and self._outlined and seen and abs(x - old.bird_x) < old.bird_width / 2:
-            # Only the frame rate was wrong, and an outline is worth more than the survey's guess.
+            # The column was right, and an outline is worth more than the survey's guess.
             self._tracker = None
-            self._track(replace(old, frame_s=frame_s), outlined=True)
+            self._track(replace(old, field=field, frame_s=frame_s), outlined=True)
         else:
-            self._track(Geometry(self._bounds, frame_s, x, width, 0.65 * width), outlined=False)
+            self._track(Geometry(field, frame_s, x, width, 0.65 * width), outlined=False)
 
     def _outline_bird(self, image: Image) -> None:
         """The survey sees only part of some birds, and the trails of others."""
@@ -280,6 +286,10 @@ class BirdSearch:
             self._measured_s = self._now_s
         else:
             self._tracker, self._scenes, self._presses = Tracker(geometry), [], []
+
+
+def _is_like(first: Rect, second: Rect) -> bool:
+    return first.overlap(second).pixels > SAME_FIELD * max(first.pixels, second.pixels)
 
 
 def with_measured_bird(geometry: Geometry, trace: Trace) -> Geometry:

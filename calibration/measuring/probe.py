@@ -45,7 +45,7 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
             if ranking.weigh(verdict) and (finding := search.finding(verdict.control)):
                 restarter.flap, restarter.keys = verdict.control, RESTART_KEYS
                 return finding
-        restarter.flap = ranking.order[0]
+        restarter.flap, restarter.field = ranking.order[0], search.field
         sent: Step | None = None
         if not search.is_flying() or rig.now() - pressed_s > LONGEST_GLIDE_S:
             sent = restarter.advance(frame, scene)

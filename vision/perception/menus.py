@@ -1,4 +1,4 @@
-"""Reads start and death screens: where the game is drawn, its buttons, and where none are."""
+"""Reads start and death screens: their buttons, and where none are."""
 
 from functools import cache
 from typing import NamedTuple
@@ -28,26 +28,6 @@ LEGIBLE, SURE = 0.5, 0.8
 class Button(NamedTuple):
     box: Rect
     merit: float
-
-
-def drawn_area(image: Image) -> Rect:
-    """The canvas, if it stands out from a plain page; otherwise the whole picture."""
-    whole, step = Rect(0, 0, image.shape[1], len(image)), 1 + len(image) // 200
-    image = np.ascontiguousarray(image.view(np.uint32)[::step, ::step]).view(np.uint8)
-    rows, columns = image.shape[:2]
-    page = np.full(image.shape[:2], image.view(np.uint32)[-1, -1, 0])[..., None].view(np.uint8)
-    # A page is of exactly one colour, but for a video's noise.
-    unlike = 1 - cv2.inRange(cv2.absdiff(image, page), (0, 0, 0, 0), (4, 4, 4, 255)) // 255
-    ink = cv2.morphologyEx(unlike, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    _, _, parts, _ = cv2.connectedComponentsWithStats(ink)
-    *box, area = max(parts[1:].tolist(), key=lambda part: part[4], default=[0, 0, 0, 0, 0])
-    canvas = Rect(*box)
-    solid = area > 0.8 * canvas.width * canvas.height and area > 0.1 * rows * columns
-    # Without a margin beside it, that colour is more likely the ground's or the sky's.
-    if not (solid and canvas.height > 0.4 * rows and canvas.right < columns):
-        return whole
-    left, top, width, height = (step * length for length in canvas)
-    return Rect(left - step + 1, top - step + 1, width + step - 1, height + step - 1).overlap(whole)
 
 
 def calm_point(image: Image, field: Rect) -> tuple[int, int]:

@@ -51,7 +51,7 @@ class ColumnSurvey:
     """Finds the bird's column as the change that no scroll explains."""
 
     def __init__(self, bounds: Rect) -> None:
-        self._bounds = bounds
+        self.area = bounds
         self._before: Image | None = None
         self._due_s = 0.0
         rows, columns = bounds.working_shape
@@ -67,7 +67,7 @@ class ColumnSurvey:
     def add(self, image: Image, time_s: float) -> None:
         if time_s < self._due_s:
             return
-        before, now = self._before, working_copy(image, self._bounds)
+        before, now = self._before, working_copy(image, self.area)
         self._before, self._due_s = now, time_s + INTERVAL_S
         if before is None:
             return
@@ -96,11 +96,11 @@ class ColumnSurvey:
         left, right = next(r for r in runs(heat > 0.25 * heat[peak], 2) if r[0] <= peak < r[1])
         if not 5 <= right - left <= self._largest:
             return None
-        step = self._bounds.thinning
+        step = self.area.thinning
         # A slow bird changes only a fine rim at a time, but its track is unbroken.
         track = [end - start for start, end in runs(self._visited[:, peak] > SPECK / 2, bridge=2)]
         return Column(
-            step * (left + right) / 2,
+            self.area.left + step * (left + right) / 2,
             step * (right - left),
             step * max([float(spans[peak]), *track]),
             bool(self._active[peak]),

@@ -1,12 +1,24 @@
-"""Finds a game's field in a window that may hold much else, from something that moves in it."""
+"""Finds a game's field in a window that may hold much else."""
 
+from collections import deque
 from collections.abc import Sequence
+from statistics import median_high, median_low
 
 import cv2
 import numpy as np
 
+from vision.classes import Label
+from vision.perception.view import BOTTOM, LEFT, RIGHT, TOP, Side, View, Viewer
 from vision.picture import Image, Rect, column_sums, differs, row_sums, runs, vertical_edges
 
+# No field is less than this share of its window's height.
+SMALLEST = 0.2
+# What a cell of scenery counts for, beside one of anything else.
+SKY = 0.2
+# The window is looked at this often, and the field is the median of that many answers.
+LOOK_S, LOOKS = 0.2, 5
+# A part with less than this share of the window gets a closer look.
+CLOSER = 0.6
 # A border is an edge along this share of the top, or that of a side, where scenery may hide it.
 STRAIGHT, UPRIGHT = 0.9, 0.75
 # Ground lies below this share of the field, moves along that share of its width, and repeats
@@ -16,6 +28,65 @@ GROUND_BELOW, GROUND_SPAN, LONGEST_TILE = 0.6, 0.8, 0.15
 EXPLAINED = 0.65
 # Documents are white, grey or black. A colour has this much between its channels.
 CHROMA = 24
+
+
+class FieldWatch:
+    """Keeps asking the network where the game is."""
+
+    def __init__(self, bounds: Rect) -> None:
+        self._bounds = self.field = bounds
+        self._viewer = Viewer()
+        self._rough: Rect | None = None
+        self._corners: deque[tuple[int, ...]] = deque(maxlen=LOOKS)
+
+    def see(self, image: Image, time_s: float) -> None:
+        """The latest picture, new or not."""
+        viewer = self._viewer
+        viewer.keep(image, time_s)
+        viewer.deliver()
+        if self._rough:
+            viewer.ask(self._rough, [self._note])
+            self._rough = None
+        elif time_s - viewer.asked_s > LOOK_S:
+            viewer.ask(self._bounds, [self._note])
+
+    def _note(self, view: View) -> None:
+        field = field_in(view)
+        if view.area == self._bounds and field.pixels < CLOSER * view.area.pixels:
+            self._rough = field
+            return
+        self._corners.append((field.left, field.top, field.right, field.bottom))
+        # Of two that are equally likely, too large a field does less harm.
+        lefts, tops, rights, bottoms = zip(*self._corners, strict=True)
+        left, top = median_low(lefts), median_low(tops)
+        self.field = Rect(left, top, median_high(rights) - left, median_high(bottoms) - top)
+
+
+def field_in(view: View) -> Rect:
+    """The likeliest part that is no page. A side with no straight border is the view's own."""
+    is_field = (view.labels != Label.PAGE).view(np.uint8)
+    _, parts, boxes, _ = cv2.connectedComponentsWithStats(is_field)
+    # A blank part of a page passes for sky sooner than for anything else.
+    weights = is_field * np.where(view.labels == Label.SCENERY, SKY, 1)
+    likeliest = np.bincount(np.ravel(parts).astype(int), weights.ravel()).argmax()
+    cells, area = Rect(*boxes[likeliest, :4].tolist()), view.area
+    if cells.height < SMALLEST * len(is_field):
+        return area
+    # Its outline is ragged.
+    rows = (cells.top + np.flatnonzero(cells.crop(is_field).mean(axis=1) > 0.5)).tolist()
+    columns = (cells.left + np.flatnonzero(cells.crop(is_field).mean(axis=0) > 0.5)).tolist()
+    if not (rows and columns):
+        return area
+    across = view.x(columns[0]), view.x(columns[-1] + 1)
+    down = view.y(rows[0]), view.y(rows[-1] + 1)
+
+    def border(side: Side, rough: float, limit: int) -> int:
+        along = down if side.axis else across
+        return limit if round(rough) == limit else round(view.edge(side, rough, along) or limit)
+
+    left, right = border(LEFT, across[0], area.left), border(RIGHT, across[1], area.right)
+    top, bottom = border(TOP, down[0], area.top), border(BOTTOM, down[1], area.bottom)
+    return Rect(left, top, right - left, bottom - top)
 
 
 def field_around(inner: Rect, pictures: Sequence[Image]) -> Rect:
