@@ -97,7 +97,7 @@ def _surveyed(source: VideoReader | Recording, path: Path) -> Geometry:
         return geometry
     raise UserError(
         f"No flapping bird was found in {path}. It must show several flaps, with the game "
-        "staying in one place. Crop it to the game, or name a profile with --profile."
+        "staying in one place. Otherwise, name a profile with --profile."
     )
 
 

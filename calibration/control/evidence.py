@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration.control.inputs import UserInput
 from vision.perception.movers import CLIMB_S, MEMORY_S, Mover, Movers
-from vision.perception.playfield import field_around, has_scrolling_ground, is_colourful
+from vision.perception.playfield import field_around, field_in, view_of_field
 from vision.picture import Image, Rect, working_copy
 
 # A climb is recognised within the first of these after its press, and a fall begins within both.
@@ -30,8 +30,8 @@ BOB, DROP = 1.6, 4.0
 LIKE_SIZE = 0.6
 # A start screen has been idling for this long, its bird changing in that many pictures.
 IDLE_S, IDLE_CHANGES = 1.0, 5
-# A bird keeps within these shares of the field, from the left and from the top.
-BIRD_CORNER = 0.65, 0.7
+# The network's log odds for a game, and the share of the idling thing that it calls a bird.
+SURE, BIRDLIKE = 4.0, 0.2
 
 
 class Proof(NamedTuple):
@@ -68,7 +68,7 @@ class Evidence:
             self._earlier.append((time_s, image))
             self._kept_s = time_s
             self._self_playing |= any(map(self._flies_by_itself, fliers))
-            self.start_screen = None if self._self_playing else self._find_start_screen(before, now)
+            self.start_screen = None if self._self_playing else self._find_start_screen(image)
         for mover in fliers:
             # A game has one bird. Confetti and sliding panels come in numbers.
             rivals = [
@@ -165,24 +165,18 @@ class Evidence:
                         return True
         return False
 
-    def _find_start_screen(self, before: Image, now: Image) -> Rect | None:
-        """A bird that idles in a colourful field, over ground that scrolls."""
+    def _find_start_screen(self, image: Image) -> Rect | None:
+        """A bird that idles in what the network is sure is a game. A screenshot's does not."""
         idling = [
-            mover
+            mover.path[-1].box
             for mover in self._movers.all
             if self._now_s - mover.path[0].time_s > IDLE_S
             and len(mover.since(self._now_s - IDLE_S)) >= IDLE_CHANGES
         ]
-        for mover in idling[:4]:
-            # A border runs on beyond the bird, and the edge of a letter does not.
-            reach = round(2 * mover.size)
-            column = mover.area.moved(0, -reach)._replace(height=mover.area.height + 2 * reach)
-            field = field_around(column, [seen for _, seen in self._earlier][-2:])
-            x, y = field.point(*BIRD_CORNER)
-            small = Rect(*(length // self._bounds.thinning for length in field))
-            placed = mover.front < x and mover.path[-1].y < y and field.height > 6 * mover.size
-            if placed and 0.4 < field.width / field.height < 2.5 and min(small[2:]) > 100:
-                pictures = small.crop(before), small.crop(now)
-                if is_colourful(pictures[1]) and has_scrolling_ground(*pictures):
-                    return field
-        return None
+        if not idling:
+            return None
+        view = view_of_field(image, image, self._bounds)
+        field = field_in(view)
+        birds = (view.bird_mask(box, (box.height, box.width)) for box in idling if field.holds(box))
+        is_sure = view.segmentation.verdict > SURE and any(mask.mean() > BIRDLIKE for mask in birds)
+        return field if is_sure else None

@@ -21,13 +21,6 @@ LOOK_S, LOOKS = 0.2, 5
 CLOSER = 0.6
 # A border is an edge along this share of the top, or that of a side, where scenery may hide it.
 STRAIGHT, UPRIGHT = 0.9, 0.75
-# Ground lies below this share of the field, moves along that share of its width, and repeats
-# within that one.
-GROUND_BELOW, GROUND_SPAN, LONGEST_TILE = 0.6, 0.8, 0.15
-# The share of a row's changes that a shift must explain.
-EXPLAINED = 0.65
-# Documents are white, grey or black. A colour has this much between its channels.
-CHROMA = 24
 
 
 class FieldWatch:
@@ -35,31 +28,30 @@ class FieldWatch:
 
     def __init__(self, bounds: Rect) -> None:
         self._bounds = self.field = bounds
-        self._viewer = Viewer()
-        self._rough: Rect | None = None
+        self._viewer = Viewer(view_of_field)
         self._corners: deque[tuple[int, ...]] = deque(maxlen=LOOKS)
 
     def see(self, image: Image, time_s: float) -> None:
         """The latest picture, new or not."""
-        viewer = self._viewer
-        viewer.keep(image, time_s)
-        viewer.deliver()
-        if self._rough:
-            viewer.ask(self._rough, [self._note])
-            self._rough = None
-        elif time_s - viewer.asked_s > LOOK_S:
-            viewer.ask(self._bounds, [self._note])
+        self._viewer.keep(image, time_s)
+        self._viewer.deliver()
+        if time_s - self._viewer.asked_s > LOOK_S:
+            self._viewer.ask(self._bounds, [self._note])
 
     def _note(self, view: View) -> None:
         field = field_in(view)
-        if view.area == self._bounds and field.pixels < CLOSER * view.area.pixels:
-            self._rough = field
-            return
         self._corners.append((field.left, field.top, field.right, field.bottom))
         # Of two that are equally likely, too large a field does less harm.
         lefts, tops, rights, bottoms = zip(*self._corners, strict=True)
         left, top = median_low(lefts), median_low(tops)
         self.field = Rect(left, top, median_high(rights) - left, median_high(bottoms) - top)
+
+
+def view_of_field(before: Image, image: Image, window: Rect) -> View:
+    """Of the window or, if the field seems to be a small part of it, of that part."""
+    view = View.of(before, image, window)
+    part = field_in(view)
+    return View.of(before, image, part) if part.pixels < CLOSER * window.pixels else view
 
 
 def field_in(view: View) -> Rect:
@@ -112,31 +104,3 @@ def field_around(inner: Rect, pictures: Sequence[Image]) -> Rect:
     ]
     bottom = max([inner.bottom, *ends]) if ends else whole.bottom
     return Rect(left, top, right - left, bottom - top).overlap(whole)
-
-
-def has_scrolling_ground(before: Image, now: Image) -> bool:
-    """Whether a tiled strip low in this field has moved to the left, from end to end."""
-    low = round(GROUND_BELOW * len(now))
-    a, b = (cv2.cvtColor(image[low:], cv2.COLOR_BGRA2GRAY) for image in (before, now))
-    width = b.shape[1]
-    changed = differs(before[low:], now[low:])
-    parts = cv2.resize(changed.astype(np.float32), (10, len(b)), interpolation=cv2.INTER_AREA)
-    rows = (parts > 0).mean(axis=1) >= GROUND_SPAN
-    a, b, longest = a[rows].astype(np.float32), b[rows].astype(np.float32), LONGEST_TILE * width
-    if len(a) < 2 or longest < 8:
-        return False
-
-    def misfit(first: Image, second: Image) -> Image:
-        """For each shift to the left from 1 on, and each row."""
-        shifts = range(1, round(longest))
-        return np.array([np.abs(first[:, s:] - second[:, :-s]).mean(axis=1) for s in shifts])
-
-    moved = misfit(a, b).min(axis=0) < (1 - EXPLAINED) * np.abs(a - b).mean(axis=1)
-    own = misfit(b, b)
-    tiled = (own < (1 - EXPLAINED) * np.maximum.accumulate(own)).any(axis=0)
-    return bool((moved & tiled).sum() >= 2)
-
-
-def is_colourful(image: Image) -> bool:
-    colours = image[::8, ::8, :3]
-    return bool((np.ptp(colours, axis=2) > CHROMA).mean() > 0.5)

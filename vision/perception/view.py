@@ -103,7 +103,8 @@ type Listener = Callable[[View], None]
 class Viewer:
     """Call `keep` with each picture. The network labels any part of one on another thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, look: Callable[[Image, Image, Rect], View] = View.of) -> None:
+        self._look = look
         self._earlier: deque[tuple[float, Image]] = deque(maxlen=2)
         self._latest: tuple[float, Image] | None = None
         self._question: tuple[Future[View], Sequence[Listener]] | None = None
@@ -121,7 +122,7 @@ class Viewer:
         ages = ((time_s - kept_s, kept) for kept_s, kept in self._earlier)
         usable = [(age < EARLIER_S[0], age, kept) for age, kept in ages if age < EARLIER_S[1]]
         before = min(usable, key=lambda kept: kept[:2], default=(0, 0, image))[2]
-        answer = self._worker.submit(View.of, before, image, area)
+        answer = self._worker.submit(self._look, before, image, area)
         self._question, self.asked_s = (answer, listeners), time_s
 
     def deliver(self) -> None:

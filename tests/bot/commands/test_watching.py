@@ -20,6 +20,9 @@ from calibration.measuring.demonstration import Demonstration
 from calibration.measuring.failure import CalibrationFailed
 from calibration.measuring.procedure import calibrate
 from vision.capture.video_writer import VideoWriter
+from vision.training.canvas import Canvas
+from vision.training.dice import Dice
+from vision.training.pages import draw_page
 
 EASY = Rules(gap=140, spacing=200, largest_shift=50)
 
@@ -136,3 +139,17 @@ def test_files_that_show_no_game_are_explained(flappybot, tmp_path):
     command = ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "testsrc=d=3", tmp_path / "card.mp4"]
     subprocess.run(command, check=True)
     assert "No flapping bird" in flappybot("replay", tmp_path / "card.mp4").stderr
+
+
+@pytest.mark.slow
+def test_a_video_of_a_whole_desktop_is_scored(footage, flappybot, tmp_path):
+    source, scores = footage
+    desktop = Canvas.blank(1366, 768)
+    draw_page(desktop, Dice(1), 0, is_busy=True)
+    cv2.imwrite(tmp_path / "desktop.png", desktop.image)
+    layers = "-loop", "1", "-r", "30", "-i", tmp_path / "desktop.png", "-i", source
+    options = "-filter_complex overlay=600:110:shortest=1 -preset ultrafast -pix_fmt yuv420p"
+    command = ["ffmpeg", "-v", "error", *layers, *options.split(), tmp_path / "desktop.mp4"]
+    subprocess.run(command, check=True)
+    done = flappybot("replay", tmp_path / "desktop.mp4", "--json")
+    assert json.loads(done.stdout)["scores"] == scores
