@@ -24,6 +24,8 @@ PIPE_FRINGE = 1
 LOYALTY = 6
 # A row of the body is at least this full, next to its middle; tips add this share of its size.
 SOLID, TIP = 0.4, 0.12
+# What lies beyond an end that is this full is no tip.
+BLUNT = 0.9
 # In steady flight, the bird is first looked for within this many of its heights.
 NEARBY = 1.7
 # Each view keeps this share of what the earlier ones showed of the colours.
@@ -212,13 +214,14 @@ class BirdFinder:
             merit[max(0, round(expected - doubt)) : max(0, round(expected + doubt))] *= loyalty
         peak, reach = int(merit.argmax()), round(1.1 * max(height, self._width))
         start = max(0, peak - reach)
-        top, bottom = (start + y for y in _body(filled[start : peak + reach], peak - start, height))
+        body = _body(filled[start : peak + reach], peak - start, height, round(TIP * height))
+        top, bottom = (start + y for y in body)
         too_slight = filled[top:bottom].sum() < (0.3 if sure else 0.1) * height * self._width
         cut_off = top == 0 or (sure and bottom == len(filled))
         if too_slight or cut_off or not 0.5 * height <= bottom - top < 2 * reach - 1:
             return None
         across = column_sums(mask[top:bottom])
-        left, right = _body(across, int(across.argmax()), 2 * self._width)
+        left, right = _body(across, int(across.argmax()), self._width, round(2 * TIP * self._width))
         return Rect(left, first + top, right - left, bottom - top)
 
 
@@ -234,16 +237,21 @@ def _middle(box: Rect) -> float:
     return box.top + box.height / 2
 
 
-def _body(filled: Image, middle: int, size: float) -> tuple[int, int]:
+def _body(filled: Image, middle: int, size: float, slack: int) -> tuple[int, int]:
     """The solid stretch nearest `middle`, with its thin tips but without trails or sparks."""
-    slack, counts = round(TIP * size), filled.tolist()
+    counts = [*filled.tolist(), 0]
     fullest = max(counts[max(0, middle - slack) : middle + slack + 1])
     stretches = runs(filled >= max(2, SOLID * fullest), bridge=slack)
     if not stretches:
         return 0, 0
-    start, end = first, last = min(stretches, key=lambda s: max(s[0] - middle, middle - s[1]))
-    while start > max(0, first - slack) and counts[start - 1] >= 2:
-        start -= 1
-    while end < min(len(counts), last + slack) and counts[end] >= 2:
-        end += 1
-    return start, end
+    first, last = min(stretches, key=lambda s: max(s[0] - middle, middle - s[1]))
+    # One that is short of its size has longer tips.
+    longest = max(slack, round(size) - (last - first))
+
+    def tip(end: int, outward: int) -> int:
+        length = 0
+        while length < longest and counts[end + outward * (length + 1)] >= 2:
+            length += 1
+        return length if counts[end] < BLUNT * fullest else 0
+
+    return first - tip(first, -1), last + tip(last - 1, 1)

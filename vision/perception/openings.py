@@ -129,7 +129,7 @@ def _blocked_rows(mask: Image) -> NDArray[np.bool_]:
     """From side to side, whatever holes lie between. A tree behind the gap is narrower."""
     blocked, margins = np.zeros(ROWS, bool), mask.argmax(axis=1) + mask[:, ::-1].argmax(axis=1)
     for top, bottom in runs(mask.any(axis=1) & (margins < 0.55 * mask.shape[1]), bridge=1):
-        blocked[top:bottom] = bottom - top >= SPECK or top == 0
+        blocked[top:bottom] = bottom - top >= SPECK or top == 0 or bottom == ROWS
     return blocked
 
 

@@ -80,6 +80,10 @@ class Pipe:
         return self._edges.moved(-self.travel)
 
     @property
+    def sightings(self) -> int:
+        return len(self._readings)
+
+    @property
     def is_whole(self) -> bool:
         return not math.isnan(self._edges.right)
 

@@ -181,6 +181,9 @@ def _is_within(pipe: Pipe, area: Rect) -> bool:
 
 
 def _has_proved(pipe: Pipe) -> bool:
-    """A plain pair need not go at the measured speed, which a game may change."""
-    is_plain = pipe.edges.is_paired and pipe.edges.is_exact
-    return pipe.seen_travel >= max(LEAST_TRAVEL, 0 if is_plain else LEAST_PACE * pipe.due_travel)
+    # A plain pair need not go at the measured speed, which a game may change.
+    if pipe.edges.is_paired and pipe.edges.is_exact:
+        return pipe.seen_travel >= LEAST_TRAVEL
+    # The network can take clouds and hills for a cave, but seldom twice running.
+    least = max(LEAST_TRAVEL, LEAST_PACE * pipe.due_travel)
+    return pipe.sightings > 1 and pipe.seen_travel >= least
