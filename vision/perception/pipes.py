@@ -56,8 +56,12 @@ class PipeTracker:
 
     @property
     def is_reading(self) -> bool:
-        """Whether an obstacle in the entrance has yet to be measured."""
-        return any(not pipe.is_settled and _is_within(pipe, self.entrance) for pipe in self._pipes)
+        """Whether an obstacle in the entrance has yet to be proved, or can now be measured."""
+        return any(
+            not pipe.number or pipe.span[1] < self.entrance.right
+            for pipe in self._pipes
+            if not pipe.is_settled and _is_within(pipe, self.entrance)
+        )
 
     def follow(self, image: Image, time_s: float) -> int | None:
         """Move the pipes on. Returns the scroll, or None if no pipe showed it."""

@@ -17,9 +17,11 @@ from vision.scene import Geometry, Phase, Scene
 STEADY_FRAMES = 3
 # In working pixels a frame. A slower bird may stay where it is, and its column show nothing new.
 BRISK = 2
-# The network is asked at most this often. With nothing in doubt, it is asked about the entrance
-# and about the bird after those times. The tempo shortens them all.
-SOONEST_S, ENTRANCE_S, BIRD_S = 0.09, 0.19, 0.6
+# The network is asked at most this often, and about the entrance at least that often. The tempo
+# shortens all these times.
+SOONEST_S, ENTRANCE_S = 0.09, 0.19
+# It is asked about a bird that is in sight this often, and about one in flight that often.
+BIRD_S, FLYING_S = 0.6, 1.5
 
 
 class Tracker:
@@ -120,7 +122,7 @@ class Tracker:
         self._pace.study()
         self._viewer.deliver()
         if (now_s := scene.time_s * self._geometry.tempo) - self._viewer.asked_s > SOONEST_S:
-            self._ask_network(now_s, scene.bird is not None)
+            self._ask_network(now_s, scene)
         if not scene.bird or scene.phase is not Phase.PLAYING:
             return
         if self._column.see(scene.bird):
@@ -129,11 +131,12 @@ class Tracker:
             gaps = tuple(gap.scrolled(scene.scroll) for gap in scene.gaps)
             self._expected = replace(scene, tick=scene.tick + 1, gaps=gaps)
 
-    def _ask_network(self, now_s: float, has_bird: bool) -> None:
+    def _ask_network(self, now_s: float, scene: Scene) -> None:
         """About as little of the picture as will do."""
         field, pipes, strip = self._geometry.field, self._pipes, self._birds.strip
         entrance_due = now_s - self._entrance_s > (0 if pipes.is_reading else ENTRANCE_S)
-        bird_due = now_s - self._bird_s > (BIRD_S if has_bird else ENTRANCE_S)
+        sighted_s = FLYING_S if scene.phase is Phase.PLAYING and scene.score else BIRD_S
+        bird_due = now_s - self._bird_s > (sighted_s if scene.bird else ENTRANCE_S)
         # One look at a narrow field costs less than two at its parts.
         is_narrow = pipes.entrance.width > field.width / 2
         if bird_due and not is_narrow and not (pipes.is_unsure and entrance_due):
