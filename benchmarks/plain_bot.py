@@ -15,6 +15,7 @@ import mss
 import numpy as np
 lazy from pynput.keyboard import Controller, Key
 
+from vision.capture.shared_memory import enable_shared_memory
 from vision.picture import Image, Rect
 
 # Hue, saturation and value. The hills are as green as the pipes, but paler.
@@ -48,6 +49,7 @@ def main(area: Rect, duration_s: float) -> None:
     cv2.setNumThreads(1)
     keyboard, reactions_s, pressed_s, held = Controller(), [], 0.0, False
     print("Playing", file=sys.stderr, flush=True)
+    enable_shared_memory()
     with mss.MSS() as screen:
         started_s = time.perf_counter()
         while (now_s := time.perf_counter()) < started_s + duration_s:

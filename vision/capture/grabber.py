@@ -8,6 +8,7 @@ import mss
 import numpy as np
 
 from vision import faults
+from vision.capture.shared_memory import enable_shared_memory
 from vision.desktop import Desktop
 from vision.errors import UserError
 from vision.picture import Image, Rect, is_black
@@ -23,6 +24,7 @@ def _explained() -> Iterator[None]:
 
 class Grabber:
     def __init__(self) -> None:
+        enable_shared_memory()
         with _explained():
             self._mss = mss.MSS()
             everything = self._mss.monitors[0]
