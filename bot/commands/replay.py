@@ -1,7 +1,10 @@
 """Runs vision over a recording or an ordinary video, with no display."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 import cv2
@@ -22,6 +25,7 @@ from bot.training.evaluation import trained_factories
 from calibration.measuring.passive import survey
 from calibration.profile import Profile
 from calibration.store import PROFILE_NAME, ProfileFolder, read_profile
+from vision.capture.camera import Frame
 from vision.capture.recording import Recording
 from vision.capture.video_reader import VideoReader
 from vision.capture.video_writer import VideoWriter
@@ -29,6 +33,8 @@ from vision.errors import UserError
 from vision.overlay import annotate
 from vision.picture import Rect
 from vision.scene import Geometry
+
+READ_AHEAD = 4
 
 
 def replay(
@@ -56,7 +62,7 @@ def replay(
             watchers.append(Playback(preview, geometry, profile))
         console = terminal.console()
         quiet = not console.is_terminal
-        frames = track(source.frames(), "Replaying", source.length, console=console, disable=quiet)
+        frames = track(_read(source), "Replaying", source.length, console=console, disable=quiet)
         events = source.events if isinstance(source, Recording) else []
         game = WatchedGame(frames, profile, {at.time_s: at.press for at in events if at.press})
         outcome = Outcome(0, 0)
@@ -66,6 +72,16 @@ def replay(
     print_result(outcome.scoreboard, as_json, **(comparison.summary() if comparison else {}))
     if comparison and not as_json:
         print(comparison.described())
+
+
+def _read(source: VideoReader | Recording) -> Iterator[Frame]:
+    """Decoding takes as long as seeing, so it runs ahead on another thread."""
+    frames = repeat(source.frames())
+    with ThreadPoolExecutor(1) as decoder:
+        for frame in decoder.map(next, frames, repeat(None), buffersize=READ_AHEAD):
+            if frame is None:
+                return
+            yield frame
 
 
 def _annotate(video: VideoWriter, geometry: Geometry, turn: Turn) -> None:
@@ -93,7 +109,7 @@ def _profile_for(source: VideoReader | Recording, path: Path, name: str | None) 
 
 
 def _surveyed(source: VideoReader | Recording, path: Path) -> Geometry:
-    if geometry := survey(source.frames, Rect(0, 0, *source.size)):
+    if geometry := survey(partial(_read, source), Rect(0, 0, *source.size)):
         return geometry
     raise UserError(
         f"No flapping bird was found in {path}. It must show several flaps, with the game "

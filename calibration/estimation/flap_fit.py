@@ -106,7 +106,9 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     if len(pairs) < 2:
         return None
     delay = int(np.quantile([lag for _, _, lag in pairs], 0.2, method="lower"))
-    prompt = [times[start + 1] - presses[i].time_s for i, start, lag in pairs if lag == delay]
+    waits_s = [times[start + 1] - presses[i].time_s for i, start, lag in pairs if lag == delay]
+    # The frame in which a flap began may have been missed.
+    prompt = [wait_s for wait_s in waits_s if not np.isnan(wait_s)] or [delay * frame_s]
 
     arcs = []
     for index, start, _ in pairs:

@@ -51,7 +51,8 @@ class Verdict(NamedTuple):
 
 class BirdSearch:
     def __init__(self, bounds: Rect) -> None:
-        self._fields, self._survey = FieldWatch(bounds), ColumnSurvey(bounds)
+        self._survey = ColumnSurvey(bounds)
+        self._fields = FieldWatch(bounds, lambda view: self._survey.learn(view))
         self._times_s: deque[float] = deque(maxlen=240)
         self._geometry: Geometry | None = None
         self._tracker: Tracker | None = None

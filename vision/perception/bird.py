@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vision.classes import Label
 from vision.perception.view import Listener, View
 from vision.picture import Image, Rect, column_sums, row_sums, runs, thinned
 from vision.scene import Bird, Gap, Geometry
@@ -163,7 +164,7 @@ class BirdFinder:
     def _learn(self, keys: NDArray[np.int32], box: Rect | None, flies: bool, view: View) -> None:
         step = self._step
         column = self.strip._replace(width=step * self._column_width, height=step * len(keys))
-        labelled = view.bird_mask(column, keys.shape)
+        labelled = view.mask(Label.BIRD, column, keys.shape)
         margin = math.ceil(view.segmentation.down / step / 2)
         near = cv2.dilate(labelled, np.ones((2 * margin + 1,) * 2, np.uint8)) > 0
         around = box and box.grown(margin).overlap(self._whole)

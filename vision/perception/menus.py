@@ -6,6 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from vision.classes import Label
+from vision.perception.view import View
 from vision.picture import Image, Rect, differs
 
 # Shares of the field. Menus keep to the middle column, the corners and the lower half, where a row
@@ -47,7 +49,7 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
 
     Those whose label reads as a way out of it are left out.
     """
-    buttons = []
+    buttons, view = [], View.of(image, image, field)
     for box in _boxes(_outlines(image), field):
         appeared = in_play is None or differs(box.crop(image), box.crop(in_play)).mean() > 0.3
         label = _label(box.crop(image))
@@ -65,7 +67,8 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
             central and wide and shunned < max(LEGIBLE, welcome)
         ):
             leftward = 0.1 * (box.left - field.left) / field.width
-            buttons.append(Button(box, 3 * read * welcome - across - 0.7 * down - leftward))
+            likely = 3 * read * welcome + float(view.mask(Label.BUTTON, box).mean())
+            buttons.append(Button(box, likely - across - 0.7 * down - leftward))
     return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]
 
 

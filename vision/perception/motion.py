@@ -5,6 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from vision.classes import Label
+from vision.perception.view import View
 from vision.picture import (
     CONTRAST,
     Image,
@@ -28,6 +30,9 @@ BOB = 0.055
 # Sparks and trails are finer than this share of it, and count for little.
 FINEST, SPECK = 0.018, np.float32(0.06)
 FADE = np.float32(0.97)
+# A column in which the network sees no bird counts for this much. Each view keeps that share of
+# what the earlier ones said.
+UNLIKELY, KEPT = 0.25, np.float32(0.8)
 
 
 def unscrolled(before: Image, now: Image, left: int, right: int) -> Image:
@@ -48,7 +53,7 @@ class Column(NamedTuple):
 
 
 class ColumnSurvey:
-    """Finds the bird's column as the change that no scroll explains."""
+    """Finds the bird's column as the change that no scroll explains, where birds are seen."""
 
     def __init__(self, bounds: Rect) -> None:
         self.area = bounds
@@ -62,7 +67,7 @@ class ColumnSurvey:
         )
         self._visited = np.zeros((rows, columns), np.float32)
         self._active = np.zeros(columns, bool)
-        self._frames = np.zeros(columns, np.float32)
+        self._frames, self._birds = np.zeros((2, columns), np.float32)
 
     def add(self, image: Image, time_s: float) -> None:
         if time_s < self._due_s:
@@ -85,12 +90,16 @@ class ColumnSurvey:
             self._visited = np.maximum(FADE * self._visited, weights)
             self._frames = FADE * self._frames + columns
 
+    def learn(self, view: View) -> None:
+        birds = view.mask(Label.BIRD, self.area, self._visited.shape)
+        self._birds = KEPT * self._birds + (1 - KEPT) * birds.any(axis=0)
+
     def bird_column(self) -> Column | None:
         """The column in which something rose and fell furthest, most often."""
         spans = self._visited.sum(axis=0)
         # A change of screen covers many rows too, but only once.
         heat = spans * np.clip(self._frames - 2, 0, 5)
-        peak = int(heat.argmax())
+        peak = int((heat * (UNLIKELY + self._birds)).argmax())
         if self._frames[peak] < 3.5:
             return None
         left, right = next(r for r in runs(heat > 0.25 * heat[peak], 2) if r[0] <= peak < r[1])

@@ -31,15 +31,19 @@ class Edges(NamedTuple):
     right: float
     top: float
     bottom: float
-    # Whether each is a straight edge of the picture itself, and not only the network's estimate.
-    is_exact: bool = False
+    # Whether each in sight is an edge of the picture itself, and not only the network's estimate.
+    is_straight: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        return self.is_straight and not math.isnan(self.right)
 
     @property
     def is_paired(self) -> bool:
         return math.isfinite(self.top - self.bottom)
 
     def moved(self, right: int) -> Edges:
-        return Edges(self.left + right, self.right + right, self.top, self.bottom, self.is_exact)
+        return Edges(self.left + right, self.right + right, self.top, self.bottom, self.is_straight)
 
     def is_like(self, other: Edges) -> bool:
         return not any(abs(own - its) > 1 for own, its in zip(self[:4], other[:4], strict=True))
@@ -73,7 +77,7 @@ class Opening(NamedTuple):
         # Scenery may stand beside one half, but seldom just so beside both.
         lefts, rights = zip(*(list(filter(None, caps)) or [shaft]), strict=True)
         right = math.nan if self.is_cut else min(rights)
-        return Edges(max(lefts), right, top, bottom, all(caps) and not self.is_cut)
+        return Edges(max(lefts), right, top, bottom, all(caps))
 
     def _end(self, side: Side, at: int, shaft: Span) -> tuple[float, Span | None]:
         """A half's lip and, if that and they are straight, the sides there."""
@@ -81,11 +85,12 @@ class Opening(NamedTuple):
             return -side.outward * math.inf, None
         inward, rough = -side.outward * self.view.segmentation.down, self.view.y(at)
         first = self.view.edge(side, rough, shaft)
-        # A cloud that hangs on a lip can end in a straight line too, but has no straight sides.
+        # A cloud that hangs on a lip can end in a straight line too, but has no cap's sides.
         further = (self.view.edge(side, lip + (NEAR + 1) * inward, shaft) for lip in [first] if lip)
         for lip in filter(None, chain([first], further)):
             near, far = sorted(lip + cells * inward for cells in CAP)
-            if sides := self._sides((near, far)):
+            sides, slack = self._sides((near, far)), self.view.segmentation.across
+            if sides and (shaft == self.span or sides[0] < shaft[0] + slack):
                 return lip, sides
         return first or rough, None
 

@@ -13,7 +13,8 @@ from vision.picture import Image, Rect
 SAMPLED_ROWS = 48
 # No one edge counts for more than this contrast.
 STRONGEST = 48
-# It is read until so many exact readings agree, or there are that many of any kind.
+# It is read until so many exact readings agree, and one more for a lone half, or until there are
+# that many of any kind.
 AGREED, MOST_READINGS = 2, 7
 # None is less than this share of the game's usual width, unless its edges are plain.
 NARROWEST = 0.75
@@ -107,10 +108,14 @@ class Pipe:
             agreed = sum(map(seen.is_like, best)) * (2.1 if seen.is_paired else 1)
             return agreed, np.nan_to_num(seen.right - seen.left) // 3
 
-        self._edges = edges = max(reversed(best), key=merit)
-        is_sure = edges.is_exact and edges.is_paired and sum(map(edges.is_like, best)) >= AGREED
-        self.is_settled = is_sure or len(whole) >= MOST_READINGS
-        self._note_pattern(opening, uprights, travel)
+        edges = max(reversed(best), key=merit)
+        # A later pattern could take in the score, which stands still.
+        is_news = not (travel and self._edges.is_exact and edges.is_like(self._edges))
+        agreed = sum(map(edges.is_like, best)) >= AGREED + (not edges.is_paired)
+        self._edges = edges
+        self.is_settled = (edges.is_exact and agreed) or len(whole) >= MOST_READINGS
+        if is_news:
+            self._note_pattern(opening, uprights, travel)
 
     def _note_pattern(self, opening: Opening, uprights: Uprights, travel: int) -> None:
         left, right, *_ = self._edges.moved(-travel)

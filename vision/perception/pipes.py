@@ -1,5 +1,6 @@
 """Follows the obstacles in view, and measures the scroll by them. Lengths are window pixels."""
 
+import math
 import statistics
 from dataclasses import dataclass
 from functools import partial
@@ -44,7 +45,10 @@ class PipeTracker:
         self.entrance, self._may_have_missed = field, True
         # In some games they appear in the middle of the field instead.
         self._have_come_in = False
+        # How long they take from there to the bird.
+        self.warning_s = math.inf
         if geometry.pipe_width and self._speed:
+            self.warning_s = geometry.tempo * (field.right - geometry.bird_x) / self._speed
             travel = ENTERING_S * self._speed / geometry.tempo
             width = geometry.pipe_width + travel + OFF_SCREEN * field.width
             self.entrance = strip_of(field, field.right - width, field.right)
@@ -186,7 +190,7 @@ def _is_within(pipe: Pipe, area: Rect) -> bool:
 
 def _has_proved(pipe: Pipe) -> bool:
     # A plain pair need not go at the measured speed, which a game may change.
-    if pipe.edges.is_paired and pipe.edges.is_exact:
+    if pipe.edges.is_paired and pipe.edges.is_straight:
         return pipe.seen_travel >= LEAST_TRAVEL
     # The network can take clouds and hills for a cave, but seldom twice running.
     least = max(LEAST_TRAVEL, LEAST_PACE * pipe.due_travel)

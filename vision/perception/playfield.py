@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from vision.classes import Label
-from vision.perception.view import BOTTOM, LEFT, RIGHT, TOP, Side, View, Viewer
+from vision.perception.view import BOTTOM, LEFT, RIGHT, TOP, Listener, Side, View, Viewer
 from vision.picture import Image, Rect, column_sums, differs, row_sums, runs, vertical_edges
 
-# No field is less than this share of its window's height.
+# No side of a field is less than this share of its window's height.
 SMALLEST = 0.2
 # What a cell of scenery counts for, beside one of anything else.
 SKY = 0.2
@@ -19,15 +19,22 @@ SKY = 0.2
 LOOK_S, LOOKS = 0.2, 5
 # A part with less than this share of the window gets a closer look.
 CLOSER = 0.6
+# The network's log odds for a game.
+SURE = 4.0
+# It labels at least this many cells of a bird, and that share of the box in which one has moved.
+BIRD_CELLS, BIRDLIKE = 12, 0.2
+# Of a game that fills its window, it takes less than this share for a page.
+STRAY = 0.05
 # A border is an edge along this share of the top, or that of a side, where scenery may hide it.
 STRAIGHT, UPRIGHT = 0.9, 0.75
 
 
 class FieldWatch:
-    """Keeps asking the network where the game is."""
+    """Keeps asking the network where the game is. The `listener` gets each view too."""
 
-    def __init__(self, bounds: Rect) -> None:
+    def __init__(self, bounds: Rect, listener: Listener) -> None:
         self._bounds = self.field = bounds
+        self._listener = listener
         self._viewer = Viewer(view_of_field)
         self._corners: deque[tuple[int, ...]] = deque(maxlen=LOOKS)
 
@@ -36,7 +43,7 @@ class FieldWatch:
         self._viewer.keep(image, time_s)
         self._viewer.deliver()
         if time_s - self._viewer.asked_s > LOOK_S:
-            self._viewer.ask(self._bounds, [self._note])
+            self._viewer.ask(self._bounds, [self._note, self._listener])
 
     def _note(self, view: View) -> None:
         field = field_in(view)
@@ -47,11 +54,33 @@ class FieldWatch:
         self.field = Rect(left, top, median_high(rights) - left, median_high(bottoms) - top)
 
 
+def game_in(image: Image, moving: Sequence[Rect]) -> Rect | None:
+    """The field, if the network is sure of a game with a bird in it.
+
+    Within a page, the bird must be one of the `moving` things, since documents have illustrations.
+    """
+    window = Rect(0, 0, *image.shape[1::-1])
+    view = View.of(image, image, window)
+    if view.segmentation.verdict < SURE:
+        return None
+    field = field_in(view := _closer(image, view))
+    if field == window:
+        cells = np.bincount(view.labels.ravel(), minlength=len(Label)).tolist()
+        is_shown = cells[Label.BIRD] >= BIRD_CELLS and cells[Label.PAGE] < STRAY * sum(cells)
+    else:
+        masks = (view.mask(Label.BIRD, box) for box in moving if field.holds(box))
+        is_shown = any(mask.mean() > BIRDLIKE for mask in masks)
+    return field if is_shown and view.segmentation.verdict > SURE else None
+
+
 def view_of_field(before: Image, image: Image, window: Rect) -> View:
-    """Of the window or, if the field seems to be a small part of it, of that part."""
-    view = View.of(before, image, window)
+    return _closer(before, View.of(before, image, window))
+
+
+def _closer(before: Image, view: View) -> View:
+    """This view or, if the field seems to be a small part of it, one of that part."""
     part = field_in(view)
-    return View.of(before, image, part) if part.pixels < CLOSER * window.pixels else view
+    return View.of(before, view.image, part) if part.pixels < CLOSER * view.area.pixels else view
 
 
 def field_in(view: View) -> Rect:
@@ -62,8 +91,6 @@ def field_in(view: View) -> Rect:
     weights = is_field * np.where(view.labels == Label.SCENERY, SKY, 1)
     likeliest = np.bincount(np.ravel(parts).astype(int), weights.ravel()).argmax()
     cells, area = Rect(*boxes[likeliest, :4].tolist()), view.area
-    if cells.height < SMALLEST * len(is_field):
-        return area
     # Its outline is ragged.
     rows = (cells.top + np.flatnonzero(cells.crop(is_field).mean(axis=1) > 0.5)).tolist()
     columns = (cells.left + np.flatnonzero(cells.crop(is_field).mean(axis=0) > 0.5)).tolist()
@@ -78,7 +105,8 @@ def field_in(view: View) -> Rect:
 
     left, right = border(LEFT, across[0], area.left), border(RIGHT, across[1], area.right)
     top, bottom = border(TOP, down[0], area.top), border(BOTTOM, down[1], area.bottom)
-    return Rect(left, top, right - left, bottom - top)
+    field = Rect(left, top, right - left, bottom - top)
+    return field if min(field[2:]) > SMALLEST * area.height else area
 
 
 def field_around(inner: Rect, pictures: Sequence[Image]) -> Rect:

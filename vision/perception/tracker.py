@@ -20,6 +20,8 @@ BRISK = 2
 # The network is asked at most this often, and about the entrance at least that often. The tempo
 # shortens all these times.
 SOONEST_S, ENTRANCE_S = 0.09, 0.19
+# An obstacle that soon reaches the bird must be found within this share of its way.
+NOTICE = 0.08
 # It is asked about a bird that is in sight this often, and about one in flight that often.
 BIRD_S, FLYING_S = 0.6, 1.5
 
@@ -134,7 +136,8 @@ class Tracker:
     def _ask_network(self, now_s: float, scene: Scene) -> None:
         """About as little of the picture as will do."""
         field, pipes, strip = self._geometry.field, self._pipes, self._birds.strip
-        entrance_due = now_s - self._entrance_s > (0 if pipes.is_reading else ENTRANCE_S)
+        waited_s = now_s - self._entrance_s
+        entrance_due = pipes.is_reading or waited_s > min(ENTRANCE_S, NOTICE * pipes.warning_s)
         sighted_s = FLYING_S if scene.phase is Phase.PLAYING and scene.score else BIRD_S
         bird_due = now_s - self._bird_s > (sighted_s if scene.bird else ENTRANCE_S)
         # One look at a narrow field costs less than two at its parts.

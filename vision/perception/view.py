@@ -62,11 +62,12 @@ class View:
     def y(self, row: float) -> float:
         return self.area.top + row * self.segmentation.down
 
-    def bird_mask(self, part: Rect, shape: tuple[int, ...]) -> Image:
-        """Which pixels of this part of the window are bird, in a picture of it of that shape."""
+    def mask(self, label: Label, part: Rect, shape: tuple[int, ...] = ()) -> Image:
+        """Which pixels of this part of the window have the label, in a picture of that shape."""
+        shape = shape or (part.height, part.width)
         across, down = self.segmentation.across, self.segmentation.down
         logits = self.segmentation.logits
-        lead = logits[Label.BIRD] - np.delete(logits, Label.BIRD, axis=0).max(axis=0)
+        lead = logits[label] - np.delete(logits, label, axis=0).max(axis=0)
         x, y = part.width / shape[1] / across, part.height / shape[0] / down
         left, top = (part.left - self.area.left) / across, (part.top - self.area.top) / down
         placed = np.array([[x, 0, left + x / 2 - 0.5], [0, y, top + y / 2 - 0.5]])

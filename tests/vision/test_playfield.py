@@ -1,0 +1,39 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.workbench import Setup, Workbench
+from vision.perception.playfield import field_in, game_in, view_of_field
+from vision.picture import Rect
+from vision.training.canvas import Canvas
+from vision.training.dice import Dice
+from vision.training.pages import draw_page
+
+
+def page(seed, width=900, height=700):
+    canvas = Canvas.blank(width, height)
+    draw_page(canvas, Dice(seed), 0, is_busy=True)
+    return cv2.cvtColor(canvas.image, cv2.COLOR_BGR2BGRA)
+
+
+def field_of(image):
+    return field_in(view_of_field(image, image, Rect(0, 0, *image.shape[1::-1])))
+
+
+@given(st.integers(0, 2**32), st.integers(64, 900), st.integers(64, 700))
+def test_a_field_is_a_fair_part_of_its_window_whatever_that_shows(seed, width, height):
+    field = field_of(page(seed, width, height))
+    assert Rect(0, 0, width, height).holds(field)
+    assert min(field[2:]) > min(width, height) / 25
+
+
+@pytest.mark.parametrize("place", [Rect(40, 120, 288, 512), Rect(560, 60, 288, 512)])
+def test_a_game_is_found_in_a_document_but_a_still_one_there_is_an_illustration(place):
+    image = np.full((700, 900, 4), 255, np.uint8)
+    for y in range(30, 700, 26):
+        cv2.putText(image, f"Dear reader, line {y} of a mail " * 3, (20, y), 0, 0.6, (0, 0, 0))
+    place.crop(image)[:] = game = Workbench(Setup()).grab()
+    assert field_of(image) == place
+    assert (game_in(image, []), game_in(game, [])) == (None, (0, 0, 288, 512))
