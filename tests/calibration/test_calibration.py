@@ -44,6 +44,16 @@ def test_a_planted_curve_and_delay_are_recovered_through_noise(name, delay, seed
     )
 
 
+def test_a_delay_is_fitted_to_flaps_whose_first_frame_was_missed():
+    arc = [*range(189, 262, 4), 263, None, 265, 267, 270, 273, 276, 280, None, 249, 249, 218, 219]
+    path = [*arc, 188, 188, None] * 4
+    trace = Trace(presses=[Press(tick, tick / 48) for tick in range(25, len(path), len(arc) + 3)])
+    for tick, y in enumerate(path):
+        bird = y and Bird(70, y, 42, 30)
+        trace.scenes.append(Scene(tick / 48, tick, Phase.PLAYING, bird, (), 0))
+    assert fit_flaps(trace, 1 / 48, 30).delay_s.value == pytest.approx(2 / 48, abs=1 / 47)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("setup", "delay_frames"),

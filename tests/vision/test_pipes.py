@@ -1,10 +1,13 @@
 """Obstacles in drawn scenes of plain shapes, whose true places are known."""
 
+import threading
+
 import cv2
 import numpy as np
 import pytest
 
 from vision.capture.camera import Frame
+from vision.perception import view
 from vision.perception.tracker import Tracker
 from vision.picture import Rect
 from vision.scene import Geometry
@@ -51,3 +54,32 @@ def test_compression_moves_no_edge_by_more_than_a_pixel():
 
     *_, last = scenes(compressed(picture([left])) for left in range(720, 499, -SCROLL))
     assert edges(last) == [pytest.approx((500, 500 + WIDTH, TOP, BOTTOM), abs=1)]
+
+
+def test_a_pair_that_leaves_alone_keeps_its_pace():
+    lefts = range(720, -40, -SCROLL)
+    *_, last = scenes(picture([left]) if left >= 0 else leaving(left) for left in lefts)
+    assert edges(last) == [pytest.approx((-36, WIDTH - 36, TOP, BOTTOM), abs=2)]
+
+
+def leaving(left):
+    image = picture([0])
+    image[:, left + WIDTH :] = picture([])[:, left + WIDTH :]
+    return image
+
+
+def test_seeing_goes_on_while_the_network_works(monkeypatch):
+    segment, released, outcomes = view.segment, threading.Event(), []
+
+    def slow(*pictures):
+        outcomes.append(released.wait(5))
+        return segment(*pictures)
+
+    monkeypatch.setattr(view, "segment", slow)
+    tracker = Tracker(GEOMETRY)
+    for tick, time_s in enumerate([0, 0.01, 0.02, 0.05]):
+        tracker.see(Frame(time_s, picture([400 - SCROLL * tick])))
+        if tick == 3:
+            released.set()
+        tracker.study()
+    assert outcomes == [True]

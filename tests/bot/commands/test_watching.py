@@ -120,7 +120,7 @@ def footage(tmp_path_factory):
         ("sixty.mkv", "-vf scale=580:-2,fps=60 -crf 23 -preset ultrafast -pix_fmt yuv420p"),
         (
             "uneven.webm",
-            "-vf select=gt(random(0)\\,0.12) -fps_mode vfr -c:v libvpx -b:v 700k "
+            "-vf select=gt(random(0)\\,0.2) -fps_mode vfr -c:v libvpx -b:v 700k "
             "-deadline realtime -cpu-used 8 -pix_fmt yuv420p",
         ),
     ],
