@@ -232,7 +232,7 @@ class BirdSearch:
 
     def _follow_column(self) -> None:
         """Start tracking afresh if the survey now puts the bird elsewhere."""
-        column, old, field = self._survey.bird_column(), self._geometry, self._survey.area
+        column, old, field = self._survey.bird_column(), self._geometry, self.field
         if column is None:
             return
         # A bird's tips are too thin to show in the survey.

@@ -197,8 +197,9 @@ class BirdFinder:
         """
         first = reading.rows.start
         unexplained = reading.unexplained & (reading.favour > FAMILIAR)
-        # Colours that are new count only where the bird has changed its own.
-        if np.count_nonzero(unexplained) < 0.4 * self._width * self._height:
+        # Other colours count if the bird has changed its own, or was only a cloud all along.
+        is_familiar = np.count_nonzero(unexplained) >= 0.4 * self._width * self._height
+        if not (is_familiar and self._travel > self._height / 2):
             unexplained = reading.unexplained & (reading.favour > -FAMILIAR)
         if len(unexplained) < len(self._bird_tall):
             return None

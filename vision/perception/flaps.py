@@ -70,9 +70,11 @@ class Flap:
         if self.path[0].y - now.y < 0.5 * depth:
             return False
         # From its lowest point, since a turn that has only just shown is dated too early.
-        foot = max(reversed(self.path), key=lambda point: point.y)
+        # Eased flaps in quick succession make one long climb, of which only the end counts.
+        recent = (point for point in reversed(self.path) if now.tick - point.tick <= len(climb) + 1)
+        foot = max(recent, key=lambda point: point.y)
         ticks, gained = now.tick - foot.tick, foot.y - now.y
-        if not min(len(climb), 3) <= ticks <= len(climb) + 1:
+        if ticks < min(len(climb), 3):
             return False
         if not 0.75 * depth <= gained <= (6 if additive else 1.6) * depth:
             return False
