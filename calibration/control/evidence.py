@@ -13,7 +13,8 @@ import numpy as np
 
 from calibration.control.inputs import UserInput
 from vision.perception.movers import CLIMB_S, MEMORY_S, Mover, Movers
-from vision.perception.playfield import field_around, game_in
+from vision.perception.playfield import field_around
+from vision.perception.start_screen import is_start_screen
 from vision.picture import Image, Rect, working_copy
 
 # A climb is recognised within the first of these after its press, and a fall begins within both.
@@ -30,8 +31,8 @@ BOB, DROP = 1.6, 4.0
 LIKE_SIZE = 0.6
 # A start screen has been idling for this long, its bird changing in that many pictures.
 IDLE_S, IDLE_CHANGES = 1.0, 5
-# The window is judged this often.
-LOOK_S = 1 / 3
+# A bird keeps within these shares of the field, from the left and from the top.
+BIRD_CORNER = 0.65, 0.7
 
 
 class Proof(NamedTuple):
@@ -49,8 +50,8 @@ class Evidence:
         self._now_s = self._kept_s = 0.0
         # Whether anything has flown with nothing pressed.
         self._self_playing = False
-        self._start_screen: Rect | None = None
-        self._looked_s = math.inf
+        # The field, if the latest pictures look like a start screen.
+        self.start_screen: Rect | None = None
 
     def pressed(self, press: UserInput) -> None:
         """By anyone. One with no control cannot be a flap."""
@@ -61,14 +62,14 @@ class Evidence:
         self._before, self._now_s = now, time_s
         if before is None:
             self._earlier.append((time_s, image))
-            self._looked_s = time_s + IDLE_S - LOOK_S
             return None
         self._movers.see(before, now, time_s)
         fliers = [mover for mover in self._movers.all if mover.fall()]
-        if time_s - self._kept_s > LOOK_S:
+        if time_s - self._kept_s > IDLE_S / 3:
             self._earlier.append((time_s, image))
             self._kept_s = time_s
             self._self_playing |= any(map(self._flies_by_itself, fliers))
+            self.start_screen = None if self._self_playing else self._find_start_screen(before, now)
         for mover in fliers:
             # A game has one bird. Confetti and sliding panels come in numbers.
             rivals = [
@@ -80,20 +81,6 @@ class Evidence:
             if len(rivals) < 2 and self._is_played(mover, alone=not rivals):
                 return self._proof(mover, image)
         return None
-
-    def start_screen(self, image: Image) -> Rect | None:
-        """The field, if this latest picture shows a game that waits for its player."""
-        if self._self_playing:
-            return None
-        if self._now_s - self._looked_s > LOOK_S:
-            idling = [
-                mover.path[-1].box
-                for mover in self._movers.all
-                if self._now_s - mover.path[0].time_s > IDLE_S
-                and len(mover.since(self._now_s - IDLE_S)) >= IDLE_CHANGES
-            ]
-            self._looked_s, self._start_screen = self._now_s, game_in(image, idling)
-        return self._start_screen
 
     def _proof(self, mover: Mover, image: Image) -> Proof | None:
         # Earlier pictures may be of another tab, and later ones of a reload or of stopped pipes.
@@ -178,3 +165,24 @@ class Evidence:
                     if rise > BOB * mover.size or (rise and caught):
                         return True
         return False
+
+    def _find_start_screen(self, before: Image, now: Image) -> Rect | None:
+        """A bird that idles in a colourful field, over ground that scrolls."""
+        idling = [
+            mover
+            for mover in self._movers.all
+            if self._now_s - mover.path[0].time_s > IDLE_S
+            and len(mover.since(self._now_s - IDLE_S)) >= IDLE_CHANGES
+        ]
+        for mover in idling[:4]:
+            # A border runs on beyond the bird, and the edge of a letter does not.
+            reach = round(2 * mover.size)
+            column = mover.area.moved(0, -reach)._replace(height=mover.area.height + 2 * reach)
+            field = field_around(column, [seen for _, seen in self._earlier][-2:])
+            x, y = field.point(*BIRD_CORNER)
+            small = Rect(*(length // self._bounds.thinning for length in field))
+            placed = mover.front < x and mover.path[-1].y < y and field.height > 6 * mover.size
+            shaped = 0.4 < field.width / field.height < 2.5 and min(small[2:]) > 100
+            if placed and shaped and is_start_screen(small.crop(before), small.crop(now)):
+                return field
+        return None

@@ -208,10 +208,10 @@ class Guard:
             self._recogniser.trust(image)
             self._recogniser.learn(*proof.pictures)
             self.keyboard_is_the_games, self._used_s = True, -math.inf
-        elif not (self.found or self._probed or self._looking_on):
+        elif field := self._watch().start_screen:
             # A user who has just pressed something is giving the proof already.
             waiting = now_s - self._used_s > 2 * QUIET_S
-            if waiting and (field := self._watch().start_screen(image)):
+            if waiting and not (self.found or self._probed or self._looking_on):
                 # Beside a page, the keyboard may be the address bar's.
                 alone = field == self._bounds and self._whole_window
                 self.probe = Control.SPACE if alone else Spot.at(calm_point(image, field))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.workbench import Setup, Workbench
-from vision.perception.playfield import field_in, game_in, view_of_field
+from vision.perception.playfield import field_in, view_of_field
 from vision.picture import Rect
 from vision.training.canvas import Canvas
 from vision.training.dice import Dice
@@ -30,10 +30,9 @@ def test_a_field_is_a_fair_part_of_its_window_whatever_that_shows(seed, width, h
 
 
 @pytest.mark.parametrize("place", [Rect(40, 120, 288, 512), Rect(560, 60, 288, 512)])
-def test_a_game_is_found_in_a_document_but_a_still_one_there_is_an_illustration(place):
+def test_a_game_is_found_in_a_document(place):
     image = np.full((700, 900, 4), 255, np.uint8)
     for y in range(30, 700, 26):
         cv2.putText(image, f"Dear reader, line {y} of a mail " * 3, (20, y), 0, 0.6, (0, 0, 0))
-    place.crop(image)[:] = game = Workbench(Setup()).grab()
+    place.crop(image)[:] = Workbench(Setup()).grab()
     assert field_of(image) == place
-    assert (game_in(image, []), game_in(game, [])) == (None, (0, 0, 288, 512))

@@ -19,12 +19,6 @@ SKY = 0.2
 LOOK_S, LOOKS = 0.2, 5
 # A part with less than this share of the window gets a closer look.
 CLOSER = 0.6
-# The network's log odds for a game.
-SURE = 4.0
-# It labels at least this many cells of a bird, and that share of the box in which one has moved.
-BIRD_CELLS, BIRDLIKE = 12, 0.2
-# Of a game that fills its window, it takes less than this share for a page.
-STRAY = 0.05
 # A border is an edge along this share of the top, or that of a side, where scenery may hide it.
 STRAIGHT, UPRIGHT = 0.9, 0.75
 
@@ -54,33 +48,11 @@ class FieldWatch:
         self.field = Rect(left, top, median_high(rights) - left, median_high(bottoms) - top)
 
 
-def game_in(image: Image, moving: Sequence[Rect]) -> Rect | None:
-    """The field, if the network is sure of a game with a bird in it.
-
-    Within a page, the bird must be one of the `moving` things, since documents have illustrations.
-    """
-    window = Rect(0, 0, *image.shape[1::-1])
-    view = View.of(image, image, window)
-    if view.segmentation.verdict < SURE:
-        return None
-    field = field_in(view := _closer(image, view))
-    if field == window:
-        cells = np.bincount(view.labels.ravel(), minlength=len(Label)).tolist()
-        is_shown = cells[Label.BIRD] >= BIRD_CELLS and cells[Label.PAGE] < STRAY * sum(cells)
-    else:
-        masks = (view.mask(Label.BIRD, box) for box in moving if field.holds(box))
-        is_shown = any(mask.mean() > BIRDLIKE for mask in masks)
-    return field if is_shown and view.segmentation.verdict > SURE else None
-
-
 def view_of_field(before: Image, image: Image, window: Rect) -> View:
-    return _closer(before, View.of(before, image, window))
-
-
-def _closer(before: Image, view: View) -> View:
-    """This view or, if the field seems to be a small part of it, one of that part."""
+    """Of the window or, if the field seems to be a small part of it, of that part."""
+    view = View.of(before, image, window)
     part = field_in(view)
-    return View.of(before, view.image, part) if part.pixels < CLOSER * view.area.pixels else view
+    return View.of(before, image, part) if part.pixels < CLOSER * window.pixels else view
 
 
 def field_in(view: View) -> Rect:

@@ -1,6 +1,7 @@
 """Whatever may fly: birds, balls, boxes, planes and blobs of pixel art."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,19 +10,22 @@ from vision.training.canvas import CIRCLE, SQUARE, Canvas, Pen
 from vision.training.dice import Colour, Dice
 
 DART = np.array([(-1, -1), (1, 0), (-1, 1), (-0.6, 0)])
-KINDS = ["bird"] * 7 + ["ball", "box", "blob"] * 2 + ["dart", "plane"]
+KINDS = ["bird"] * 7 + ["ball", "box", "blob"] * 2 + ["dart", "plane", "plane"]
 
 
-def draw_bird(
-    canvas: Canvas, dice: Dice, sky: Colour, place: tuple[float, float], size: float, beat: float
-) -> None:
-    """`size` is its height, and `beat` how far its wing has moved."""
-    kind = dice.choice(KINDS)
-    colour = dice.unlike(sky, dice.choice([40, 80, 80]))
+class Flier(NamedTuple):
+    place: tuple[float, float]
+    height: float
+    colour: Colour
+
+
+def draw_bird(canvas: Canvas, dice: Dice, sky: Colour, flier: Flier, beat: float) -> None:
+    """`beat` is how far its wing has moved."""
+    kind, (place, size, colour) = dice.choice(KINDS), flier
     outline = dice.choice([None, (20, 20, 20), dice.colour()])
     if dice.chance(0.05):
         colour, outline = dice.near(sky, 20), dice.unlike(sky)
-    body = Pen(colour, Label.BIRD, outline, dice.randint(1, 2))
+    body, is_plain = Pen(colour, Label.BIRD, outline, dice.randint(1, 2)), dice.chance(0.15)
     angle = (
         dice.choice([0, dice.uniform(-0.5, 0.5), dice.uniform(-0.6, 1.6)])
         + dice.random() * beat / 4
@@ -34,11 +38,11 @@ def draw_bird(
         canvas.polygon((shape * (across, down) + (x, y)) @ turn + place, pen)
 
     def trim(darkest: float = 0) -> Pen:
-        return body._replace(fill=dice.colour(darkest), thickness=1)
+        return body._replace(fill=colour if is_plain else dice.colour(darkest), thickness=1)
 
     if dice.chance(0.15):
         halo, light = CIRCLE * dice.uniform(1.1, 1.9), dice.choice([colour, dice.colour(0.7)])
-        reach = size * dice.uniform(0, 0.5)
+        reach = size * dice.uniform(0, 0.5) * dice.chance(0.7)
         canvas.glow(halo @ turn + place, reach, light, dice.uniform(0.15, 0.55))
     if kind != "box" and dice.chance(0.25):
         # A tail, a crest or a raised wing.
@@ -55,6 +59,10 @@ def draw_bird(
         part(CIRCLE, 0, 0.1, 1.1, 0.55, body)
         part(DART, -0.8, -0.4, 0.3, 0.5, body)
         part(SQUARE, 0.1, dice.uniform(-0.7, 0.5), dice.uniform(0.3, 0.9), 0.15, trim())
+        if dice.chance(0.5):
+            # A boom and a mast.
+            part(SQUARE, -1.2, -0.1, 0.6, 0.08, trim())
+            part(SQUARE, dice.uniform(-0.2, 0.3), -0.6, 0.06, 0.35, trim())
     else:
         part({"box": SQUARE, "dart": DART}.get(kind, CIRCLE), 0, 0, 1, 1, body)
     if kind == "ball" and dice.chance(0.3):
@@ -82,24 +90,28 @@ def draw_bird(
         part(dice.choice([CIRCLE, DART]), 0.85, 0.25, 0.4, 0.25, trim(0.6))
 
 
-def draw_trail(
-    canvas: Canvas, dice: Dice, place: tuple[float, float], size: float, moved: float
-) -> None:
+def draw_trail(canvas: Canvas, dice: Dice, flier: Flier, moved: float) -> None:
     """Sparks, puffs, or the bird's own shape fading behind it."""
-    colour, spread, slope = dice.colour(0.4), dice.uniform(0, 0.6), dice.gauss(0, 1)
+    place, size, _ = flier
+    colour = dice.choice([flier.colour, dice.colour(0.4)])
+    spread, slope = dice.uniform(0, 0.6), dice.gauss(0, 1)
     shape, bend = dice.choice([CIRCLE, CIRCLE, SQUARE]), dice.uniform(0, 0.3)
     if dice.chance(0.45):
         count, length, thick = dice.randint(3, 14), dice.scale(1, 7), dice.uniform(0.2, 0.5)
         share, taper = dice.uniform(0.2, 0.8), dice.random()
+        # A trail that is not scrolled stands above or below the bird.
+        back, length = dice.choice([(1, length), (1, length), (0, length / 2)])
         for age in np.linspace(1, 0, count, endpoint=False):
             behind = length * float(age)
-            spot = np.add(place, (-size * behind, size * behind * (slope + bend * behind)))
+            spot = np.add(place, (-size * behind * back, size * behind * (slope + bend * behind)))
             outline = shape * size * thick * (1 - taper * age) + spot
             canvas.glow(outline, 0, colour, share * (1.1 - age))
         return
-    is_motley, largest = dice.chance(0.3), dice.scale(0.05, 0.3)
-    for _ in range(round(dice.scale(5, 150))):
+    is_motley, largest = dice.chance(0.2), dice.scale(0.04, 0.25)
+    # Sparks are new in each picture, or scroll.
+    dice = Dice(dice.getrandbits(32) + bool(moved) * dice.chance(0.5))
+    for _ in range(round(dice.scale(8, 250))):
         behind, radius = size * dice.uniform(0.3, 4), size * dice.uniform(0.03, largest)
         y = place[1] + behind * (slope + bend * behind / size + dice.gauss(0, spread))
         pen = Pen(dice.colour(0.4) if is_motley else colour)
-        canvas.polygon(shape * radius + (place[0] - behind - moved, y), pen)
+        canvas.polygon(shape * radius + (place[0] - behind - moved / 4, y), pen)

@@ -4,7 +4,7 @@ import numpy as np
 
 from vision.classes import Label
 from vision.training import menus, scenery
-from vision.training.birds import draw_bird, draw_trail
+from vision.training.birds import Flier, draw_bird, draw_trail
 from vision.training.canvas import Canvas, Pen
 from vision.training.dice import Colour, Dice, blend
 from vision.training.obstacles import Obstacles
@@ -20,6 +20,9 @@ def draw_game(canvas: Canvas, dice: Dice, later: float) -> None:
     moved = later * scrolls * height * dice.scale(0.003, 0.11) * dice.choice([1] * 19 + [-1])
     base = height * dice.uniform(0.72, 0.98) if dice.chance(0.75) else height
     has_obstacles = dice.chance(0.15 if stage == "start" else 0.92)
+    # The earlier moment may be the end of another life.
+    if dice.chance(0.03) and not later:
+        has_obstacles, moved = not has_obstacles, height / 7
     _draw_world(canvas, dice.fork(), sky, base, moved, has_obstacles)
     _draw_player(canvas, dice.fork(), sky, base, moved, stage, later)
     for _ in range(dice.choice([0, 1, 1, 2])):
@@ -73,8 +76,9 @@ def _draw_player(
     elif stage == "over" and dice.chance(0.6):
         y = base - size * dice.uniform(0, 0.5)
     place = size / 3 + dice.uniform(0, 0.52) * width, y + (later - 1) * speed * height
-    if dice.chance(0.2) and stage != "start":
-        draw_trail(canvas, dice.fork(), place, size, moved)
+    flier = Flier(place, size, dice.unlike(sky, dice.choice([40, 80, 80])))
+    if dice.chance(0.3) and stage != "start":
+        draw_trail(canvas, dice.fork(), flier, moved)
     if dice.chance(0.96 if stage == "play" else 0.85):
         beat = later * (stage != "over") * dice.uniform(-1, 1)
-        draw_bird(canvas, dice.fork(), sky, place, size, beat)
+        draw_bird(canvas, dice.fork(), sky, flier, beat)

@@ -1,5 +1,6 @@
 """What is most like a game and is none: pictures, slides, animations and other kinds of game."""
 
+import cv2
 import numpy as np
 
 from vision.classes import Label
@@ -19,7 +20,7 @@ def draw_icon(canvas: Canvas, dice: Dice, x: float, y: float, radius: float) -> 
 
 
 def draw_picture(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
-    """A photograph, a drawing or an animation."""
+    """A drawing or an animation."""
     width, height = canvas.size
     canvas.image[:] = dice.texture(width, height, paper, dice.choice([0, 20, 50]))
     speed, size = later * dice.choice([0, 15]), dice.scale(3, 120)
@@ -38,6 +39,33 @@ def draw_picture(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> Non
     if dice.chance(0.4):
         face = Face.showy(dice, paper)
         face.write(canvas, dice.words(3), width / 9, height * dice.random(), dice.scale(8, 40))
+
+
+def draw_photograph(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
+    """Sky, ground and clusters of shapes, unevenly lit, bent and grainy."""
+    width, height = canvas.size
+    scenery.draw_sky(canvas, dice.fork(), paper)
+    horizon = height * dice.uniform(0.4, 1)
+    for _ in range(dice.randint(0, 2)):
+        scenery.draw_layer(canvas, dice.fork(), dice.colour(), horizon, 0)
+    canvas.box(0, horizon, width, height, Pen(dice.colour(0, 0.7)))
+    for _ in range(dice.randint(1, 9)):
+        colour, reach = dice.colour(), height * dice.scale(0.03, 0.35)
+        middle = width * dice.random(), dice.choice([horizon - reach, height * dice.random()])
+        for number in range(dice.randint(1, 30)):
+            x, y = (dice.gauss(at, reach / 2) for at in middle)
+            size, shape = reach / (1 + number) ** 0.7, dice.choice([canvas.box, canvas.ellipse])
+            shape(x, y, size, size * dice.scale(0.4, 4), Pen(dice.near(colour, 90)))
+    bends = dice.texture(width, height, (128,) * 3, 30) - np.float32(128)
+    bends = bends * dice.scale(0.01, 0.4) + later * dice.choice([0, 0, 5])
+    ys, xs = np.indices((height, width), np.float32) + np.moveaxis(bends[..., :2], 2, 0)
+    bent = cv2.remap(canvas.image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    light = dice.texture(width, height, (128,) * 3, dice.uniform(3, 25))
+    lit = cv2.multiply(cv2.blur(bent, (dice.randint(1, 5),) * 2), light, scale=1 / 128)
+    noise = np.random.default_rng(dice.getrandbits(32))
+    grain = noise.integers(0, round(dice.scale(1, 30)), (height // 3, width // 3, 1), np.uint8)
+    canvas.image[:] = cv2.add(lit, cv2.resize(grain.repeat(3, axis=2), canvas.size))
+    canvas.labels[:] = Label.PAGE
 
 
 def draw_slide(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:

@@ -26,6 +26,7 @@ class Obstacles:
             outline or colour,
             dice.uniform(0.2, 0.6),
         )
+        self._glow_blur = dice.chance(0.6)
         self._cap = self._width * dice.scale(0.01, 0.25), height * dice.uniform(0.015, 0.07)
         self._cap_colour = dice.choice([colour, colour, dice.near(colour), dice.unlike(sky)])
         # Shading across a column, and lines or blotches along it.
@@ -86,9 +87,11 @@ class Obstacles:
             ]
             canvas.polygon(sides[0] + sides[1][::-1], pen)
             return
-        if reach := self._glow[0]:
+        reach, light, share = self._glow
+        if reach:
             halo = SQUARE * (width / 2 + reach, length / 2 + reach)
-            canvas.glow(np.add(halo, (left + width / 2, top + length / 2)), *self._glow)
+            middle = left + width / 2, top + length / 2
+            canvas.glow(np.add(halo, middle), reach * self._glow_blur, light, share)
         if self._shape == "round":
             lip += inward * width / 2
             canvas.ellipse(left + width / 2, lip, width / 2, width / 2, pen)

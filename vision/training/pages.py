@@ -31,7 +31,8 @@ def draw_page(canvas: Canvas, dice: Dice, later: float, is_busy: bool) -> None:
         canvas.tint((0, 0, 0), dice.choice([0, 0, 0.5]))
         inset = canvas.part((width - wide) / 2, (height - tall) * dice.random(), wide, tall)
         inset.fill(shade := dice.colour())
-        dice.choice(PANELS)(inset, dice.fork(), shade, later)
+        if min(inset.size) > 16:
+            dice.choice(PANELS)(inset, dice.fork(), shade, later)
 
 
 def _draw_panels(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
@@ -139,8 +140,58 @@ def _chart(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
         face.centre(canvas, dice.words(3), top / 2, dice.uniform(5, 14))
 
 
+def _dialog(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
+    """A preview, and rows of labelled fields, sliders and buttons."""
+    (width, height), row = canvas.size, dice.scale(10, 45)
+    face, margin = Face.plain(dice, dice.unlike(paper, 100)), dice.scale(3, 30)
+    box = Pen(dice.near(paper, 40), None, blend(paper, face.ink, dice.uniform(0.2, 0.8)), 1)
+    accent, y = Pen(dice.colour()), 1.3 * row
+    canvas.box(0, 0, width, row, dice.choice([accent, box]))
+    face.centre(canvas, dice.words(2), row / 2, row / 2.5)
+    if dice.chance(0.5):
+        tall = height * dice.uniform(0.15, 0.6)
+        preview = canvas.part(margin, y, (width - 2 * margin) * dice.uniform(0.4, 1), tall)
+        if min(preview.size) > 16:
+            draw = dice.choice([lookalikes.draw_photograph, lookalikes.draw_picture, _diagram])
+            draw(preview, dice.fork(), dice.colour(), later)
+        y += tall + row / 2
+    while y < height - row:
+        x = margin
+        while x < width - 2 * row:
+            wide, kind = min(row * dice.scale(0.6, 9), width - margin - x), dice.random()
+            if kind < 0.4:
+                canvas.rounded(x, y, wide, 0.8 * row, row / 8, box if kind > 0.05 else accent)
+            if kind < 0.7:
+                face.write(canvas, dice.words(1), x + 3, y + 0.55 * row, row / 3)
+            elif kind < 0.8:
+                canvas.box(x, y + 0.35 * row, wide, row / 10, accent)
+                canvas.ellipse(x + wide * dice.random(), y + 0.4 * row, row / 4, row / 4, box)
+            elif kind < 0.9:
+                lookalikes.draw_icon(canvas, dice, x + row / 2, y + 0.4 * row, 0.35 * row)
+            x += wide + row * dice.uniform(0.3, 2)
+        y += row * dice.choice([1, 1, 1.5])
+
+
+def _diagram(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
+    """Curves, and labelled shapes joined by lines."""
+    (width, height), face = canvas.size, Face.plain(dice, dice.unlike(paper, 100))
+    line, size = Pen(None, None, face.ink, dice.randint(1, 2)), dice.scale(8, 60)
+    xs = np.linspace(0, width, 40)
+    for _ in range(dice.choice([0, 1, 3])):
+        ys = height * (dice.random() + np.cumsum([dice.gauss(0, 0.03) for _ in xs]))
+        pen = line._replace(fill=dice.choice([None, None, dice.colour()]), outline=dice.colour())
+        canvas.polygon([(-9, height + 9), *zip(xs, ys, strict=True), (width + 9, height + 9)], pen)
+    spots = [(width * dice.random(), height * dice.random()) for _ in range(dice.randint(0, 9))]
+    for (x, y), previous in pairwise(spots):
+        canvas.polygon([previous, (x, y)], line)
+        pen, corner = line._replace(fill=dice.colour()), dice.choice([0, size])
+        canvas.rounded(x - size, y - size / 2, size * dice.uniform(1, 3), size, corner, pen)
+        face.write(canvas, dice.words(1), x - 0.8 * size, y, size / 4)
+
+
 PANELS = [
-    *[_text] * 5,
-    *[_controls, _chart, lookalikes.draw_picture, lookalikes.draw_slide] * 2,
+    *[_text, _dialog, lookalikes.draw_photograph] * 4,
+    *[_controls, _chart, _diagram, lookalikes.draw_picture] * 2,
+    *[lookalikes.draw_slide] * 3,
     *[_table, lookalikes.draw_other_game, lookalikes.draw_landscape],
 ]

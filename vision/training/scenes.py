@@ -25,7 +25,7 @@ class Example(NamedTuple):
     pictures: Image
     # How much of each pixel each label covers, out of 255.
     shares: Image
-    # 1 for a game with more than scenery in view, 0 for anything else, or `UNSAID`.
+    # 1 for a game with a bird or an obstacle in view, 0 for anything else, or `UNSAID`.
     verdict: int
 
 
@@ -43,7 +43,7 @@ def example(seed: int, columns: int) -> Example:
     spoil = dice.getrandbits(32)
     pictures = [_spoiled(canvas.image, columns, Dice(spoil)) for canvas in drawn]
     shares = _shares(drawn[-1].labels, columns)
-    verdict = UNSAID if is_strip else int(shares[[Label.BIRD, Label.OBSTACLE, Label.FLOOR]].any())
+    verdict = UNSAID if is_strip else int(shares[[Label.BIRD, Label.OBSTACLE]].any())
     return Example(cv2.merge([pictures[0], pictures[-1]]), shares, verdict)
 
 
@@ -86,6 +86,10 @@ def _window(size: tuple[int, int], dice: Dice, later: float) -> Canvas:
             wide, tall = width * dice.uniform(0.8, 1), (height - bar) * dice.uniform(0.8, 1)
         left = (width - wide) * dice.choice([0.5, 0.5, 0, dice.random()])
         top = (height - bar - tall) * dice.choice([0.5, 0.1, 0, dice.random()])
+        if dice.chance(0.2):
+            # The page is a desktop, and this the title bar of the game's window.
+            title = height * dice.uniform(0.015, 0.04)
+            page.box(left, top - title, wide, title, Pen(dice.colour()))
         if dice.chance(0.3):
             rim = dice.randint(1, 4)
             page.box(left - rim, top - rim, wide + 2 * rim, tall + 2 * rim, Pen(dice.colour()))

@@ -54,11 +54,14 @@ def losses(network: Network, batch: list[Tensor], weights: Tensor) -> Tensor:
     with torch.autocast("cuda", torch.bfloat16, enabled=pictures.is_cuda):
         logits, judged = network(swapped.permute(0, 3, 1, 2).float())
     shares = shares / 255
+    odds = logits.float().contiguous().log_softmax(1)
+    # What is wrongly taken for one weighs as much, or every blob would be called a bird.
+    stakes = torch.maximum(shares, odds.detach().exp()) * (weights - 1)
     # A thing's weight is blurred to both sides of its edge. The odds there then stay equal to the
     # shares, and give the edge's place within the pixel.
-    weight = 1 + 2 * functional.avg_pool2d((shares * (weights - 1)).sum(1, keepdim=True), 4)
+    weight = 1 + 2 * functional.avg_pool2d(stakes.sum(1, keepdim=True), 4)
     weight = functional.interpolate(weight, scale_factor=4, mode="bilinear")
-    labelling = -(weight * shares * logits.float().contiguous().log_softmax(1)).sum() / weight.sum()
+    labelling = -(weight * shares * odds).sum() / weight.sum()
     judging = functional.binary_cross_entropy_with_logits(
         judged.float(), (verdicts > 0).float(), (verdicts != UNSAID).float()
     )
@@ -119,7 +122,7 @@ def export(network: Network, path: Path) -> None:
 def main(
     output: Annotated[Path, typer.Argument(help="The ONNX file to write.")],
     seed: int = 0,
-    batches: Annotated[int, typer.Option(min=1)] = 2_400,
+    batches: Annotated[int, typer.Option(min=1)] = 4_400,
     size: Annotated[int, typer.Option(min=2, help="The scenes in a batch.")] = 12,
 ) -> None:
     export(train(seed, batches, size), output)
