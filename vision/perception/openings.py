@@ -42,6 +42,10 @@ class Edges(NamedTuple):
     def is_paired(self) -> bool:
         return math.isfinite(self.top - self.bottom)
 
+    @property
+    def cut(self) -> Edges:
+        return self._replace(right=math.nan)
+
     def moved(self, right: int) -> Edges:
         return Edges(self.left + right, self.right + right, self.top, self.bottom, self.is_straight)
 

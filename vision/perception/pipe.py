@@ -16,7 +16,7 @@ STRONGEST = 48
 # It is read until so many exact readings agree, and one more for a lone half, or until there are
 # that many of any kind.
 AGREED, MOST_READINGS = 2, 7
-# None is less than this share of the game's usual width, unless its edges are plain.
+# None is less than this share of the game's usual width, unless exact readings agree on that.
 NARROWEST = 0.75
 # Scenery can have the pattern of an obstacle that has gone, but at less than this of its contrast.
 FAINTEST = 0.45
@@ -96,26 +96,32 @@ class Pipe:
         if not travel:
             # Whatever stood here before was something else.
             self._readings.clear()
-        seen = opening.edges().moved(travel)
-        # The network can lose the middle of a wide plain one.
-        is_part = not seen.is_exact and seen.right - seen.left < NARROWEST * self._width
-        self._readings.append(seen._replace(right=math.nan) if is_part else seen)
-        whole = [seen for seen in self._readings if not math.isnan(seen.right)]
-        best = [seen for seen in whole if seen.is_exact] or whole or self._readings[-3:]
+        self._readings.append(opening.edges().moved(travel))
+        readings = [self._checked(seen) for seen in self._readings]
+        whole = [seen for seen in readings if not math.isnan(seen.right)]
+        exact = [seen for seen in whole if seen.is_exact]
+        best = [seen for seen in readings if seen.is_straight] if exact else whole or readings[-3:]
 
-        def merit(seen: Edges) -> tuple[float, float]:
+        def merit(seen: Edges) -> tuple[float, ...]:
             # A half is sooner overlooked than imagined. The widest reading has the caps.
-            agreed = sum(map(seen.is_like, best)) * (2.1 if seen.is_paired else 1)
-            return agreed, np.nan_to_num(seen.right - seen.left) // 3
+            lips = sum(map(seen.cut.is_like, best)) * (2.1 if seen.is_paired else 1)
+            width = float(np.nan_to_num(seen.right - seen.left))
+            return lips, width > 0, sum(map(seen.is_like, best)), width // 3
 
         edges = max(reversed(best), key=merit)
         # A later pattern could take in the score, which stands still.
         is_news = not (travel and self._edges.is_exact and edges.is_like(self._edges))
-        agreed = sum(map(edges.is_like, best)) >= AGREED + (not edges.is_paired)
+        agreed = sum(map(edges.is_like, exact)) >= AGREED + (not edges.is_paired)
         self._edges = edges
         self.is_settled = (edges.is_exact and agreed) or len(whole) >= MOST_READINGS
         if is_news:
             self._note_pattern(opening, uprights, travel)
+
+    def _checked(self, seen: Edges) -> Edges:
+        """The screen's edge can cut one short, and the network can lose a wide one's middle."""
+        is_narrow = seen.right - seen.left < NARROWEST * self._width
+        repeats = sum(other.is_exact and seen.is_like(other) for other in self._readings)
+        return seen.cut if is_narrow and repeats < AGREED else seen
 
     def _note_pattern(self, opening: Opening, uprights: Uprights, travel: int) -> None:
         left, right, *_ = self._edges.moved(-travel)
