@@ -116,6 +116,14 @@ def test_a_bird_that_starts_in_another_column_is_followed(profile, moved_px):
     assert run.deaths == 0
 
 
+@pytest.mark.parametrize("moved_px", [-32, 32])
+def test_a_bird_that_starts_a_whole_width_away_is_found_by_the_network(profile, moved_px):
+    bench, scenes = Workbench(Setup(Rules(bird_x=Rules.bird_x + moved_px))), []
+    run = play_on(bench, profile, 12, watchers=(lambda turn: scenes.append(turn.scene),))
+    assert scenes[-1].column_offset == pytest.approx(moved_px, abs=2)
+    assert max(run.scores) >= 3
+
+
 @pytest.mark.slow
 def test_an_additive_flap_is_measured():
     profile, run = played(bench_for(replace(ROOMY, flight=Flight.ADDITIVE, flap=-11, gap=150)))

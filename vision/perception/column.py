@@ -1,13 +1,23 @@
 """Notices that the bird has changed its column, as in games that restart it somewhere else."""
 
 import statistics
+from collections import deque
 
+import cv2
+
+from vision.classes import Label
+from vision.perception.view import View
 from vision.scene import Bird, Geometry
 
 WATCHED_S = 0.6
 # Shares of the bird's width. Turning moves its drawn centre by less than the first, and a sighting
 # wider than the second has taken in a trail.
 ASTRAY, WIDEST = 0.22, 1.1
+# The network's birds count within this many widths of the measured column, and within that factor
+# of the measured size.
+FURTHEST, LIKE_SIZE = 1.5, 1.6
+# One has flown if, within so many views, it has gone more than that many heights in one column.
+VIEWS, FLIGHT = 3, 1.2
 
 
 class ColumnWatch:
@@ -17,6 +27,31 @@ class ColumnWatch:
         self.offset = 0.0
         self._birds: list[Bird] = []
         self._settled = True
+        self._views: deque[list[Bird]] = deque(maxlen=VIEWS)
+
+    def learn(self, view: View) -> bool:
+        """Whether the column has moved, to a bird that is too far out of it to be followed."""
+        geometry, birds = self._geometry, self._birds_in(view)
+        self._views.append(birds)
+        near = ASTRAY * geometry.bird_width
+        if len(birds) != 1 or abs(birds[0].x - geometry.bird_x - self.offset) <= near:
+            return False
+        ys = [bird.y for seen in self._views for bird in seen if abs(bird.x - birds[0].x) < near]
+        if moves := max(ys) - min(ys) > FLIGHT * geometry.bird_height:
+            self.offset, self._birds, self._settled = birds[0].x - geometry.bird_x, [], False
+        return moves
+
+    def _birds_in(self, view: View) -> list[Bird]:
+        geometry, birds = self._geometry, []
+        size = max(geometry.bird_width, geometry.bird_height)
+        parts = cv2.connectedComponentsWithStats((view.labels == Label.BIRD).view("u1"))[2]
+        for column, row, columns, rows, _ in parts[1:].tolist():
+            width, height = columns * view.segmentation.across, rows * view.segmentation.down
+            bird = Bird(view.x(column) + width / 2, view.y(row) + height / 2, width, height)
+            is_near = abs(bird.x - geometry.bird_x) < FURTHEST * geometry.bird_width
+            if is_near and size / LIKE_SIZE < max(width, height) < size * LIKE_SIZE:
+                birds.append(bird)
+        return birds
 
     def see(self, bird: Bird) -> bool:
         """Take a sighting of the living bird, and say whether the column has moved."""

@@ -9,7 +9,7 @@ from vision.perception.column import ColumnWatch
 from vision.perception.lives import Lives
 from vision.perception.pace import Pace
 from vision.perception.pipes import PipeTracker
-from vision.perception.view import Viewer, strip_of
+from vision.perception.view import View, Viewer, strip_of
 from vision.picture import Rect
 from vision.scene import Geometry, Phase, Scene
 
@@ -60,6 +60,10 @@ class Tracker:
     def _watch_column(self) -> None:
         self._birds = BirdFinder(self._geometry, self._geometry.bird_x + self._column.offset)
         self._bird_s = -math.inf
+
+    def _follow_column(self, view: View) -> None:
+        if self._column.learn(view):
+            self._watch_column()
 
     def foresee(self, frame: Frame) -> Scene | None:
         """In steady flight, the scene from the bird alone, with the pipes where they are due."""
@@ -153,6 +157,6 @@ class Tracker:
             listeners.append(pipes.listener())
             self._entrance_s = now_s
         if area.holds(strip):
-            listeners.append(self._birds.listener())
+            listeners += [self._birds.listener(), self._follow_column]
             self._bird_s = now_s
         self._viewer.ask(area, listeners)
