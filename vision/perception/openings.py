@@ -143,7 +143,10 @@ def _blocked_rows(mask: Image) -> NDArray[np.bool_]:
 
 
 def _way_past(blocked: NDArray[np.bool_], labels: Image, least: float) -> tuple[int, int] | None:
-    free = ~blocked & (labels != Label.FLOOR) & (labels != Label.PAGE)
+    # A floor may be only paint, with a lower half standing out from it.
+    lowest = len(blocked) - int(blocked[::-1].argmax())
+    is_floor = (labels == Label.FLOOR) & (np.arange(len(labels)) >= lowest * blocked[-SPECK:].any())
+    free = ~blocked & ~is_floor & (labels != Label.PAGE)
     ways = [(top, bottom) for top, bottom in runs(free, bridge=1) if bottom - top >= least]
     walled = [False, *blocked.tolist(), False]
     between = [(top, bottom) for top, bottom in ways if walled[top] and walled[bottom + 1]]
