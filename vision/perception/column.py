@@ -18,6 +18,8 @@ ASTRAY, WIDEST = 0.22, 1.1
 FURTHEST, LIKE_SIZE = 1.5, 1.6
 # One has flown if, within so many views, it has gone more than that many heights in one column.
 VIEWS, FLIGHT = 3, 1.2
+# However it turns, a whole bird is wider than this share of its shorter side.
+WHOLE = 0.85
 
 
 class ColumnWatch:
@@ -29,10 +31,14 @@ class ColumnWatch:
         self._settled = True
         self._views: deque[list[Bird]] = deque(maxlen=VIEWS)
 
-    def learn(self, view: View) -> bool:
+    def learn(self, view: View, followed: Bird | None) -> bool:
         """Whether the column has moved, to a bird that is too far out of it to be followed."""
-        geometry, birds = self._geometry, self._birds_in(view)
-        self._views.append(birds)
+        geometry = self._geometry
+        # The network can overlook a bird that is in plain sight, and take its trail for one.
+        if followed and followed.width > WHOLE * min(geometry.bird_width, geometry.bird_height):
+            self._views.clear()
+            return False
+        self._views.append(birds := self._birds_in(view))
         near = ASTRAY * geometry.bird_width
         if len(birds) != 1 or abs(birds[0].x - geometry.bird_x - self.offset) <= near:
             return False

@@ -62,7 +62,7 @@ class Tracker:
         self._bird_s = -math.inf
 
     def _follow_column(self, view: View) -> None:
-        if self._column.learn(view):
+        if self._column.learn(view, self._scene.bird):
             self._watch_column()
 
     def foresee(self, frame: Frame) -> Scene | None:
