@@ -34,6 +34,8 @@ KEPT = 0.8
 # A pixel beside the bird counts for this much against its colour, since a trail may share it.
 # It counts for that share of this against the colours next to it, as compression and glow make.
 BESIDE, ALIKE = 0.3, 0.1
+# A view teaches them only if the network calls this share of the followed box a bird.
+LEAST_LABELLED = 0.25
 # Less favour than this, either way, says nothing of a colour.
 FAMILIAR = 0.1
 
@@ -180,7 +182,9 @@ class BirdFinder:
                 for part in (labelled[rows] > 0, ~near[rows])
             )
             against = BESIDE * np.maximum(beside, ALIKE * _with_neighbours(beside))
-            self._favour[:COLOURS] = KEPT * self._favour[:COLOURS] + inside - against
+            # A view in which the network misses most of the bird would count against its colours.
+            if around.crop(labelled).mean() > LEAST_LABELLED:
+                self._favour[:COLOURS] = KEPT * self._favour[:COLOURS] + inside - against
         elif not box:
             self._favour[:COLOURS] = 0
         if not flies:
