@@ -35,8 +35,12 @@ class Edges(NamedTuple):
     is_straight: bool = False
 
     @property
+    def is_whole(self) -> bool:
+        return not math.isnan(self.right)
+
+    @property
     def is_exact(self) -> bool:
-        return self.is_straight and not math.isnan(self.right)
+        return self.is_straight and self.is_whole
 
     @property
     def is_paired(self) -> bool:
@@ -143,9 +147,10 @@ def _blocked_rows(mask: Image) -> NDArray[np.bool_]:
 
 
 def _way_past(blocked: NDArray[np.bool_], labels: Image, least: float) -> tuple[int, int] | None:
-    # A floor may be only paint, with a lower half standing out from it.
-    lowest = len(blocked) - int(blocked[::-1].argmax())
-    is_floor = (labels == Label.FLOOR) & (np.arange(len(labels)) >= lowest * blocked[-SPECK:].any())
+    is_floor = labels == Label.FLOOR
+    if blocked[-SPECK:].any():
+        # A floor may be only paint, with a lower half standing out from it.
+        is_floor[: np.flatnonzero(blocked)[-1] + 1] = False
     free = ~blocked & ~is_floor & (labels != Label.PAGE)
     ways = [(top, bottom) for top, bottom in runs(free, bridge=1) if bottom - top >= least]
     walled = [False, *blocked.tolist(), False]

@@ -86,7 +86,7 @@ class Pipe:
 
     @property
     def is_whole(self) -> bool:
-        return not math.isnan(self._edges.right)
+        return self._edges.is_whole
 
     def read(self, opening: Opening, uprights: Uprights, travel: int) -> None:
         """From a picture in which it had gone this far."""
@@ -98,7 +98,7 @@ class Pipe:
             self._readings.clear()
         self._readings.append(opening.edges().moved(travel))
         readings = [self._checked(seen) for seen in self._readings]
-        whole = [seen for seen in readings if not math.isnan(seen.right)]
+        whole = [seen for seen in readings if seen.is_whole]
         exact = [seen for seen in whole if seen.is_exact]
         best = [seen for seen in readings if seen.is_straight] if exact else whole or readings[-3:]
 
