@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing, nullcontext, suppress
 
 from bot.window.cleanup import Cleanup
 from bot.window.user_activity import UserActivity
 from calibration.control.inputs import Control, UserInput
 from vision.capture.live_screen import LiveScreen
-from vision.desktop import Desktop
+from vision.desktop import Desktop, WindowClosed
 from vision.desktop.devices import STOP, Switch
 from vision.picture import Point
 
@@ -34,7 +34,9 @@ class LiveButtons:
         self._listen()
 
     def close(self) -> None:
-        self._stack.close()
+        with self._stack, suppress(WindowClosed):
+            for control in list(self._held):
+                self.up(control)
 
     def user_inputs(self) -> list[UserInput]:
         """What the user has aimed at the game's window since the last call."""

@@ -49,8 +49,14 @@ class Table(SimpleNamespace):
     def click(self, x, y, button=1):
         self.user.move_pointer((self.screen.place.left + x, self.screen.place.top + y))
         self.user.click(button)
-        # The window manager looks at each click before it lets the pointer go on.
-        time.sleep(0.03)
+        self.await_the_pointer()
+
+    def await_the_pointer(self):
+        """The server holds back all of the mouse's input until the manager has seen a click."""
+        x, y = self.desktop.hands().pointer
+        self.user.move_pointer((x + 1, y))
+        until(lambda: self.desktop.hands().pointer == (x + 1, y))
+        self.user.move_pointer((x, y))
 
     def down(self, control):
         until(self.screen.is_clear)
@@ -121,6 +127,7 @@ def test_only_what_the_user_aims_at_the_game_is_heard_however_late(table):
     user.key("s")
     user.move_pointer((50, 60))
     user.click()
+    table.await_the_pointer()
     table.activate(table.window)
     user.key("Return")
     user.move_pointer(table.screen.place.point(0.5, 0.5))
@@ -182,8 +189,16 @@ def test_no_press_follows_an_input_that_has_not_been_handed_over(table):
         act()
         assert not table.buttons.down(Control.SPACE, CLICK_AT)
         assert len(table.heard()) == 1
+        table.await_the_pointer()
     table.user.key("F8")
     assert not table.down(Control.SPACE)
+
+
+def test_closing_lets_go_of_a_held_key(table):
+    assert table.down(Control.SPACE)
+    table.buttons.close()
+    assert table.received(2)[-1] == -SPACE
+    assert not any(table.user.display.query_keymap())
 
 
 @pytest.mark.parametrize("cause", ["asked", "click", "Tab", "a"])
