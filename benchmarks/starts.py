@@ -26,12 +26,13 @@ from benchmarks.workbench import Workbench
 from bundled_game.cabinet import Page
 from bundled_game.design import BUTTON, FLAP, Death
 from bundled_game.world import Stage
+from calibration.control.guard import PROBING
 from calibration.control.inputs import Control
 from vision.desktop import WindowClosed
 from vision.errors import UserError
 
 app = typer.Typer(help=__doc__, add_completion=False)
-# The user waits this long for the bot to start by itself, and then for it to take over.
+# The user waits this long for the bot to try something, and then for it to take over.
 WAIT_S = 5.0
 UNAIDED, AIDED, NEVER = "unaided", "after one flap", "not started"
 EXITS = "exits at each death, so needs --launch"
@@ -74,13 +75,21 @@ def is_found_within(bench: Workbench, seconds: float) -> bool:
     return rig.guard.found
 
 
+def starts_unaided(bench: Workbench) -> bool:
+    rig = bench.rig()
+    is_found_within(bench, WAIT_S)
+    while rig.guard.obstacle == PROBING:
+        rig.next_frame()
+    return rig.guard.found
+
+
 def start_of(seed: int) -> tuple[str, bool]:
     """How the bot came to take over, and whether it then calibrated."""
     cv2.setNumThreads(1)
     bench, how = variety.draw(seed, launched=False), UNAIDED
     if bench.cabinet.design.cycle.death is Death.EXIT:
         return EXITS, False
-    if not is_found_within(bench, WAIT_S):
+    if not starts_unaided(bench):
         start_a_life(bench)
         how = AIDED if is_found_within(bench, WAIT_S) else NEVER
     with suppress(UserError):
@@ -127,8 +136,11 @@ def _start_live(place: Arena, clone: Clone, play_s: float) -> str:
         place.start("run", "--window", title, "--train", messages=messages) as bot,
     ):
         says("Paused", 20)
+        says("Taking over", WAIT_S)
+        while said.read_text().rstrip().endswith(PROBING) and bot.poll() is None:
+            time.sleep(0.05)
         how = UNAIDED
-        if not says("Taking over", WAIT_S):
+        if not says("Taking over", 0):
             user.move_pointer(place.desktop.bounds(place.window).point(*clone.middle))
             _await_a_new_life(log)
             for step in clone.way_in:

@@ -17,6 +17,7 @@ from bundled_game.design import FLAP, Design, LifeCycle, Style, Wiring
 from bundled_game.rules import Rules
 from bundled_game.screens import Screens
 from bundled_game.themes import THEMES, ThemeName
+from calibration.control.guard import PROBING
 from calibration.control.inputs import Control, UserInput
 from calibration.control.rig import HOLD_S, Rig
 from calibration.profile import WindowIdentity
@@ -101,7 +102,7 @@ class Workbench:
 
     def _wait(self, frame: Frame) -> None:
         """On a virtual clock, a pause that nobody ends would never be over."""
-        if not frame.obstacle:
+        if frame.obstacle in ("", PROBING):
             self._clear_s = frame.time_s
         elif frame.time_s - self._clear_s > PATIENCE_S:
             raise UserError(frame.obstacle)

@@ -65,6 +65,9 @@ class Rect(NamedTuple):
     def holds(self, other: Rect) -> bool:
         return self.overlap(other) == other
 
+    def is_like(self, other: Rect) -> bool:
+        return self.overlap(other).pixels > 0.75 * max(self.pixels, other.pixels)
+
     def moved(self, right: int, down: int) -> Rect:
         return self._replace(left=self.left + right, top=self.top + down)
 

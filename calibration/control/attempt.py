@@ -1,6 +1,7 @@
 """One try at getting back into play: which steps changed the screen, and into what."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -8,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.control.inputs import Step
-from calibration.control.rig import Rig
 from vision.perception.motion import unscrolled
 from vision.picture import Image, differs
 
@@ -32,9 +32,9 @@ class Try:
 
 
 class Attempt:
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        self.started_s = self._progress_s = self._motion_s = rig.now()
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
+        self.started_s = self._progress_s = self._motion_s = now()
         self.tried: list[Try] = []
         # Whether it has gone beyond the known steps.
         self.searched = False
@@ -47,11 +47,11 @@ class Attempt:
 
     @property
     def idle_s(self) -> float:
-        return self._rig.now() - self._progress_s
+        return self._now() - self._progress_s
 
     @property
     def frozen_s(self) -> float:
-        return self._rig.now() - self._motion_s
+        return self._now() - self._motion_s
 
     def note(self, step: Step) -> None:
         self.tried.append(Try(step))
@@ -76,10 +76,10 @@ class Attempt:
         if self._restless:
             self.idle_before_s = max(self.idle_before_s, self.idle_s)
             if self._is_effect(unexplained) and self.tried:
-                self.tried[-1].worked, self._progress_s = True, self._rig.now()
+                self.tried[-1].worked, self._progress_s = True, self._now()
         self._restless.append(unexplained)
         if changed.any():
-            self._motion_s = self._rig.now()
+            self._motion_s = self._now()
         return np.asarray(changed.any(axis=0))
 
     def _is_effect(self, unexplained: Image) -> bool:

@@ -6,15 +6,15 @@ does not fly, and no document answers a key with one thing that leaps and falls.
 
 import math
 from collections import deque
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from calibration.control.inputs import UserInput
+from calibration.control.inputs import Control, UserInput
+from vision.perception import motion
 from vision.perception.movers import CLIMB_S, MEMORY_S, Mover, Movers
 from vision.perception.playfield import field_around
-from vision.perception.start_screen import is_start_screen
 from vision.picture import Image, Rect, working_copy
 
 # A climb is recognised within the first of these after its press, and a fall begins within both.
@@ -29,10 +29,10 @@ ANSWERS = 4
 BOB, DROP = 1.6, 4.0
 # What is smaller than this share of a mover is a spark or a letter beside it.
 LIKE_SIZE = 0.6
-# A start screen has been idling for this long, its bird changing in that many pictures.
-IDLE_S, IDLE_CHANGES = 1.0, 5
-# A bird keeps within these shares of the field, from the left and from the top.
-BIRD_CORNER = 0.65, 0.7
+# A picture is kept this often.
+KEEP_S = 0.33
+# A bird is falling if it has come down by this many of its sizes within that time.
+SINKS, SINKS_S = 0.5, 0.3
 
 
 class Proof(NamedTuple):
@@ -49,9 +49,38 @@ class Evidence:
         self._earlier: deque[tuple[float, Image]] = deque(maxlen=8)
         self._now_s = self._kept_s = 0.0
         # Whether anything has flown with nothing pressed.
-        self._self_playing = False
-        # The field, if the latest pictures look like a start screen.
-        self.start_screen: Rect | None = None
+        self.self_playing = False
+
+    @property
+    def has_flown(self) -> bool:
+        return any(mover.fall() for mover in self._movers.all)
+
+    @property
+    def is_falling(self) -> bool:
+        return any(
+            len(path := mover.since(self._now_s - SINKS_S)) > 2
+            and path[-1].y - path[0].y > SINKS * mover.size
+            and all(before.y <= after.y for before, after in pairwise(path))
+            for mover in self._movers.all
+        )
+
+    @property
+    def leapt_s(self) -> float:
+        """When a press was last followed by a climb that is more than a bob."""
+        leaps_s = [
+            climb_s
+            for mover in self._movers.all
+            for climb_s in filter(self._is_prompted, mover.climbs_s)
+            if np.ptp([place.y for place in mover.since(climb_s - APEX_S)] or 0)
+            > max(mover.size, motion.BOB * self._bounds.height)
+        ]
+        return max(leaps_s, default=-math.inf)
+
+    @property
+    def last_flap(self) -> Control | None:
+        """What most likely brought that climb about."""
+        until_s = self.leapt_s - CLIMB_S / 2
+        return next((p.control for p in reversed(self._presses) if p.time_s < until_s), None)
 
     def pressed(self, press: UserInput) -> None:
         """By anyone. One with no control cannot be a flap."""
@@ -65,11 +94,10 @@ class Evidence:
             return None
         self._movers.see(before, now, time_s)
         fliers = [mover for mover in self._movers.all if mover.fall()]
-        if time_s - self._kept_s > IDLE_S / 3:
+        if time_s - self._kept_s > KEEP_S:
             self._earlier.append((time_s, image))
             self._kept_s = time_s
-            self._self_playing |= any(map(self._flies_by_itself, fliers))
-            self.start_screen = None if self._self_playing else self._find_start_screen(before, now)
+            self.self_playing |= any(map(self._flies_by_itself, fliers))
         for mover in fliers:
             # A game has one bird. Confetti and sliding panels come in numbers.
             rivals = [
@@ -165,24 +193,3 @@ class Evidence:
                     if rise > BOB * mover.size or (rise and caught):
                         return True
         return False
-
-    def _find_start_screen(self, before: Image, now: Image) -> Rect | None:
-        """A bird that idles in a colourful field, over ground that scrolls."""
-        idling = [
-            mover
-            for mover in self._movers.all
-            if self._now_s - mover.path[0].time_s > IDLE_S
-            and len(mover.since(self._now_s - IDLE_S)) >= IDLE_CHANGES
-        ]
-        for mover in idling[:4]:
-            # A border runs on beyond the bird, and the edge of a letter does not.
-            reach = round(2 * mover.size)
-            column = mover.area.moved(0, -reach)._replace(height=mover.area.height + 2 * reach)
-            field = field_around(column, [seen for _, seen in self._earlier][-2:])
-            x, y = field.point(*BIRD_CORNER)
-            small = Rect(*(length // self._bounds.thinning for length in field))
-            placed = mover.front < x and mover.path[-1].y < y and field.height > 6 * mover.size
-            shaped = 0.4 < field.width / field.height < 2.5 and min(small[2:]) > 100
-            if placed and shaped and is_start_screen(small.crop(before), small.crop(now)):
-                return field
-        return None

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import sub
 
 from calibration.control.evidence import APEX_S, QUIET_S, Evidence
-from calibration.control.inputs import Control, Spot, Step, UserInput, control_of
+from calibration.control.inputs import Spot, Step, UserInput, control_of
+from calibration.control.probes import Probes
 from calibration.control.recognition import Recogniser, Screens
 from vision.capture.camera import Clock, Screen
+from vision.perception.game_picture import TOOLBAR
 from vision.perception.landmarks import Planes
 from vision.perception.menus import calm_point
 from vision.picture import Image, Point, Rect
@@ -19,14 +21,13 @@ EXAMINE_S, FRESH_S = 0.03, 0.3
 GRACE_S = 1.0
 # The user has finished once they have done nothing for this long.
 REST_S = 2.0
-# Until the field is known, this share of the window's height may be a toolbar.
-TOOLBAR = 0.18
 # A measured field ends at the floor, and buttons may lie this share of its height below that.
 BELOW_FLOOR = 0.3
 SAME_PLACE_PX = 8
 
 TAKE_OVER = "start a life and I will take over."
 NO_EVIDENCE = f"Nothing yet shows that this window is a game. If it is, {TAKE_OVER}"
+PROBING = "This looks like a game, so I am trying its controls."
 ELSEWHERE = f"The window no longer shows the game. Bring it back, or {TAKE_OVER}"
 IN_USE = "You are using the game's window. Leave it alone to go on."
 
@@ -47,7 +48,7 @@ class Guard:
         whole_window: bool,
     ) -> None:
         self._screen, self._clock, self._listen = screen, clock, listen
-        self._launched, self._whole_window = launched, whole_window
+        self._launched = launched
         # While it only looks on, no evidence is needed, and the user may play.
         self._looking_on = False
         # Whether the next picture is taken on trust, and whether any has been of the game.
@@ -59,7 +60,7 @@ class Guard:
         self._shown = False
         self._shown_s = clock.now()
         self._examined_s = self._used_s = -math.inf
-        self._probed = False
+        self._probes = Probes(clock.now, whole_window)
         self._fit()
 
     def _fit(self) -> None:
@@ -70,7 +71,7 @@ class Guard:
         self._evidence: Evidence | None = None
         self._field_is_known = False
         self._picture: Image | None = None
-        # The one input that a likely start screen gets, while now is the time for it.
+        # An input for a window that only looks like a game, while now is the time for it.
         self.probe: Step | None = None
 
     def _place(self, field: Rect, planes: Sequence[Planes] | None = None) -> None:
@@ -138,7 +139,7 @@ class Guard:
             return IN_USE
         if self._shown or now_s - self._shown_s < GRACE_S:
             return ""
-        return ELSEWHERE if self.found else NO_EVIDENCE
+        return ELSEWHERE if self.found else PROBING if self._probes.are_under_way else NO_EVIDENCE
 
     def keep_up(self) -> None:
         """Called between frames."""
@@ -194,7 +195,8 @@ class Guard:
 
     def sent(self, step: Step) -> None:
         if not self._shown:
-            self._probed, self.probe = True, None
+            self.probe = None
+            self._probes.sent(step)
             point = step.point if isinstance(step, Spot) else None
             self._watch().pressed(UserInput(self._clock.now(), control_of(step), point))
         elif isinstance(step, Spot) and self.field.contains(step.point):
@@ -208,13 +210,9 @@ class Guard:
             self._recogniser.trust(image)
             self._recogniser.learn(*proof.pictures)
             self.keyboard_is_the_games, self._used_s = True, -math.inf
-        elif field := self._watch().start_screen:
-            # A user who has just pressed something is giving the proof already.
-            waiting = now_s - self._used_s > 2 * QUIET_S
-            if waiting and not (self.found or self._probed or self._looking_on):
-                # Beside a page, the keyboard may be the address bar's.
-                alone = field == self._bounds and self._whole_window
-                self.probe = Control.SPACE if alone else Spot.at(calm_point(image, field))
+        # A user who has just pressed something is giving the proof already.
+        elif not (self.found or self._looking_on or now_s - self._used_s < 2 * QUIET_S):
+            self.probe = self._probes.next(image, self._watch())
         return proof is not None
 
     def _watch(self) -> Evidence:
@@ -227,6 +225,7 @@ class Guard:
                 self.heard.append(heard)
                 continue
             self.probe = None
+            self._probes.end()
             # The bird may still be flying on a flap from before the pause.
             coasting = self.found and self._clock.now() - self._shown_s < APEX_S
             self._watch().pressed(heard._replace(control=None) if coasting else heard)

@@ -70,7 +70,7 @@ class Restarter:
             self._attempt = None
             return None
         if self._attempt is None:
-            self._attempt = Attempt(rig)
+            self._attempt = Attempt(rig.now)
             self._script = self._plan(self._attempt)
             self._due_s = self._scripted_s = rig.now()
         stirring = self._is_stirring(scene) and rig.now() - self._scripted_s < LONGEST_STIR_S

@@ -27,8 +27,6 @@ ANSWER_S, RISE = 0.45, 0.03
 CLEAN_S, ALONE_S = 0.22, 0.3
 ANSWERS_NEEDED, MANY_ANSWERS = 3, 8
 MEMORY_S = 8.0
-# Fields that share this much need no new search.
-SAME_FIELD = 0.75
 SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
 
 
@@ -99,7 +97,7 @@ class BirdSearch:
         if self._image is not None:
             self._fields.see(self._image, frame.time_s)
         if frame.image is not None:
-            if not _is_like(self.field, self._survey.area):
+            if not self.field.is_like(self._survey.area):
                 self._survey = ColumnSurvey(self.field)
             self._survey.add(frame.image, frame.time_s)
             if frame.time_s - self._reviewed_s > 0.1:
@@ -244,7 +242,7 @@ class BirdSearch:
         # Only a flight draws the search away, not a menu's bird that bobs or beats its wings.
         if old and column.span < max(1.5 * width, 2 * BOB * self.field.height):
             return
-        fits = old and _is_like(field, old.field) and 0.75 < frame_s / old.frame_s < 1.3
+        fits = old and field.is_like(old.field) and 0.75 < frame_s / old.frame_s < 1.3
         if old and fits and self._unseen < UNSEEN_LIMIT:
             strayed = abs(x - old.bird_x) + max(0, width - old.bird_width) * (not self._outlined)
             moved = strayed > (old.bird_width if self._outlined else 0.3 * width)
@@ -287,10 +285,6 @@ class BirdSearch:
             self._measured_s = self._now_s
         else:
             self._tracker, self._scenes, self._presses = Tracker(geometry), [], []
-
-
-def _is_like(first: Rect, second: Rect) -> bool:
-    return first.overlap(second).pixels > SAME_FIELD * max(first.pixels, second.pixels)
 
 
 def with_measured_bird(geometry: Geometry, trace: Trace) -> Geometry:

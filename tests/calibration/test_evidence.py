@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.starts import is_found_within, start_a_life
+from benchmarks.starts import is_found_within, start_a_life, starts_unaided
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bundled_game.design import Death, LifeCycle, Start, Style, Wiring
+from bundled_game.design import BUTTON, Death, LifeCycle, Start, Style, Wiring
 from bundled_game.rules import Ground, Rules
 from calibration.control.evidence import Evidence
 from calibration.control.guard import ELSEWHERE, NO_EVIDENCE, REST_S
@@ -25,7 +25,7 @@ from vision.picture import Rect
 
 CLASSIC = Setup().classic()
 IN_A_PAGE = replace(CLASSIC, style=Style(margins=(200, 100, 200, 90)))
-# No ground scrolls on its start screen, so nothing there says that it is a game.
+# With no ground, its start screen could be any picture in a page.
 PLAIN = replace(IN_A_PAGE, rules=Rules(ground=Ground.NONE))
 
 
@@ -116,21 +116,93 @@ def test_a_document_gets_nothing_whatever_its_colour_or_pictures(known, still):
     assert window.sent == []
 
 
+@pytest.fixture(scope="module")
+def film(profile):
+    """Five seconds of the start screen, and then play."""
+    bench, film = Workbench(Setup()), []
+    while bench.now() < 5:
+        film.append(bench.rig().next_frame().image)
+    play(bench, profile, 20, lambda turn: film.append(turn.frame.image))
+    return [image for image in film if image is not None]
+
+
+def video(film, from_s, design, pauses):
+    window = Window(design)
+
+    def shows(image):
+        now_s = window.sent[0][0] if pauses and window.sent else window.now()
+        image = image.copy()
+        Rect(*window.cabinet.field).crop(image)[:] = film[round(30 * (now_s + from_s))]
+        return image
+
+    window.shows = shows
+    return window
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("from_s", [0, 2.5, 3.3, 4, 7, 9.4])
+@pytest.mark.parametrize(
+    ("design", "pauses"), [(IN_A_PAGE, False), (IN_A_PAGE, True), (CLASSIC, True)]
+)
+def test_a_video_in_a_page_or_a_player_gets_one_probe_at_most(film, from_s, design, pauses):
+    window = video(film, from_s, design, pauses)
+    assert not is_found_within(window, 8)
+    window.user_press(Control.SPACE)
+    assert not is_found_within(window, 5)
+    assert len(window.sent) in ({1} if from_s < 3 else {0, 1})
+
+
+@pytest.mark.slow
+def test_a_bare_video_that_cannot_be_paused_gets_nothing_once_it_has_flown(film):
+    window = video(film, 0, CLASSIC, pauses=False)
+    assert not is_found_within(window, 15)
+    assert 0 < window.sent[-1][0] < 5.5
+
+
+def test_a_bare_picture_gets_one_round_of_probes(film):
+    window = Window(CLASSIC)
+    window.shows = lambda image: film[0]
+    assert not is_found_within(window, 15)
+    sent = [control for _, control in window.sent]
+    assert sent == ["space", "up", "click", "enter", "r", "space", "up"]
+
+
+@pytest.mark.parametrize("change", [document, scrolled], ids=["another page", "scrolled"])
+def test_no_probe_follows_one_that_has_led_away_from_the_picture(change):
+    window = Window()
+    still = window.grab()
+    away = change(change(still))
+    window.shows = lambda image: away if window.sent else still
+    assert not is_found_within(window, 8)
+    assert [control for _, control in window.sent] == [Control.CLICK]
+
+
+def test_no_probe_follows_an_input_of_the_users(film):
+    window = Window(CLASSIC)
+    window.shows = lambda image: film[0]
+    while not window.sent:
+        window.rig().next_frame()
+    window.user_press(None)
+    assert (is_found_within(window, 8), len(window.sent)) == (False, 1)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("from_s", "probes"), [(0, {1}), (7, {0, 1})], ids=["start screen", "play"]
+    ("design", "flap", "cycle"),
+    [
+        (CLASSIC, "up", LifeCycle()),
+        (CLASSIC, "click", LifeCycle(title="enter", start=Start.COUNTDOWN)),
+        (CLASSIC, "space", LifeCycle(title=BUTTON, buttons=("Exit", "Play"))),
+        (CLASSIC, "space", LifeCycle(start=Start.AT_ONCE, death=Death.SILENT)),
+        (IN_A_PAGE, "space", LifeCycle(start=Start.AT_ONCE, death=Death.DIALOG, restart="r")),
+    ],
+    ids=["another key", "a countdown", "a button", "falling", "dead in a page"],
 )
-def test_a_video_gets_one_probe_at_most(profile, from_s, probes):
-    bench, film = Workbench(Setup()), []
-    while bench.now() < 4:
-        film.append(bench.rig().next_frame().image)
-    play(bench, profile, 12, lambda turn: film.append(turn.frame.image))
-    window, film = Window(CLASSIC), [image for image in film if image is not None]
-    window.shows = lambda image: film[round(30 * (window.now() + from_s))]
-    assert not is_found_within(window, 5)
-    window.user_press(Control.SPACE)
-    assert not is_found_within(window, 3)
-    assert len(window.sent) in probes
+def test_a_game_starts_unaided_from_any_screen(design, flap, cycle):
+    window = Window(replace(design, wiring=Wiring((flap,)), cycle=cycle))
+    window.sleep(2)
+    assert starts_unaided(window)
+    assert window.rig().guard.field == tuple(window.cabinet.field)
 
 
 @pytest.mark.parametrize(

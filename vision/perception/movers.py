@@ -83,18 +83,18 @@ class Mover:
     def fall(self, from_s: float = -math.inf, until_s: float = math.inf) -> list[Place]:
         """Its longest way down in this period, if that is smooth and further than a bob."""
         path = [place for place in self.path if from_s <= place.time_s < until_s]
-        top = first = last = 0
+        top = low = first = last = 0
         for index, place in enumerate(path):
             # A climb ends a fall, and a tremor does not.
-            risen = path[index - 1].y - place.y > self.size / 4 if index else False
-            if risen or place.y <= path[top].y:
-                top = index
+            if place.y <= path[top].y or path[low].y - place.y > self.size / 3:
+                top = low = index
+            elif place.y > path[low].y:
+                low = index
             if place.y - path[top].y > path[last].y - path[first].y:
                 first, last = top, index
         # It has landed once it is all but as low as it will get.
         near = max(self.size / 2, (path[last].y - path[first].y) / 10) if path else 0
-        low = (at for at in range(first, last) if path[last].y - path[at].y < near)
-        last = next(low, last)
+        last = next((at for at in range(first, last) if path[last].y - path[at].y < near), last)
         fall = path[first : last + 1]
         if len(fall) < FALL_PLACES or (depth := fall[-1].y - fall[0].y) < FALL * self.size:
             return []

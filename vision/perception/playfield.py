@@ -21,6 +21,8 @@ LOOK_S, LOOKS = 0.2, 5
 CLOSER = 0.6
 # A border is an edge along this share of the top, or that of a side, where scenery may hide it.
 STRAIGHT, UPRIGHT = 0.9, 0.75
+# A window's frame is thinner than this.
+FRAME_PX = 8
 
 
 class FieldWatch:
@@ -46,6 +48,10 @@ class FieldWatch:
         lefts, tops, rights, bottoms = zip(*self._corners, strict=True)
         left, top = median_low(lefts), median_low(tops)
         self.field = Rect(left, top, median_high(rights) - left, median_high(bottoms) - top)
+
+
+def find_field(before: Image, image: Image, window: Rect) -> Rect:
+    return field_in(view_of_field(before, image, window))
 
 
 def view_of_field(before: Image, image: Image, window: Rect) -> View:
@@ -78,7 +84,24 @@ def field_in(view: View) -> Rect:
     left, right = border(LEFT, across[0], area.left), border(RIGHT, across[1], area.right)
     top, bottom = border(TOP, down[0], area.top), border(BOTTOM, down[1], area.bottom)
     field = Rect(left, top, right - left, bottom - top)
-    return field if min(field[2:]) > SMALLEST * area.height else area
+    return _less_margins(field if min(field[2:]) > SMALLEST * area.height else area, view.image)
+
+
+def _less_margins(field: Rect, image: Image) -> Rect:
+    """Without columns of one colour beside a border. An obstacle is no border, as it has a gap."""
+    rows = field.inset(0, 0.03).crop(image)[:: max(field.height // 64, 1)]
+
+    def margin(rows: Image) -> int:
+        unlike = differs(rows, np.full_like(rows, rows[len(rows) // 2, FRAME_PX])).mean(axis=0)
+        width = FRAME_PX + int((unlike[FRAME_PX:] > 0).argmax())
+        is_border = width > FRAME_PX and unlike[width : width + 3].max() > STRAIGHT
+        return width if is_border else 0
+
+    if field.width <= 2 * FRAME_PX:
+        return field
+    left, right = margin(rows), margin(np.ascontiguousarray(rows[:, ::-1]))
+    within = field._replace(left=field.left + left, width=field.width - left - right)
+    return within if within.width > SMALLEST * field.height else field
 
 
 def field_around(inner: Rect, pictures: Sequence[Image]) -> Rect:
