@@ -16,10 +16,10 @@ TOP, BOTTOM, WIDTH, SCROLL = 170, 290, 56, 4
 GEOMETRY = Geometry(Rect(0, 0, 720, 512), 1 / 30, 80, 34, 24, (), False, 440, WIDTH, SCROLL)
 
 
-def picture(lefts):
+def picture(lefts, top=TOP, bottom=BOTTOM):
     image = np.full((512, 720, 4), (230, 190, 120, 255), np.uint8)
     for left in lefts:
-        image[:TOP, left : left + WIDTH] = image[BOTTOM:, left : left + WIDTH] = 40, 130, 30, 255
+        image[:top, left : left + WIDTH] = image[bottom:, left : left + WIDTH] = 40, 130, 30, 255
     image[440:] = 70, 130, 180, 255
     return image
 
@@ -41,6 +41,28 @@ def test_a_pair_is_exact_to_the_pixel_wherever_it_appears(start):
     seen = list(scenes([picture([])] * 10 + [picture([left]) for left in lefts]))[10:]
     for left, scene in list(zip(lefts, seen, strict=True))[25:]:
         assert edges(scene) == [(left, left + WIDTH, TOP, BOTTOM)]
+
+
+@pytest.mark.parametrize("closes", [False, True], ids=["together", "against each other"])
+def test_lips_that_move_up_and_down_are_followed(closes):
+    sways = [round(25 * np.sin(tick / 9)) for tick in range(90)]
+    places = [
+        (720 - SCROLL * tick, TOP + sway, BOTTOM + (-sway if closes else sway))
+        for tick, sway in enumerate(sways)
+    ]
+    seen = list(scenes(picture([left], *lips) for left, *lips in places))
+    for (left, *lips), scene in list(zip(places, seen, strict=True))[30:]:
+        assert edges(scene) == [pytest.approx((left, left + WIDTH, *lips), abs=1)]
+
+
+def test_a_score_that_crosses_a_lip_does_not_move_it():
+    def scored(left):
+        image = picture([left])
+        image[TOP - 6 : TOP + 40, 400:470] = 255
+        return image
+
+    seen = list(scenes(map(scored, range(720, 300, -SCROLL))))[30:]
+    assert {edges(scene)[0][2:] for scene in seen} == {(TOP, BOTTOM)}
 
 
 def test_a_pair_that_stands_still_is_scenery():

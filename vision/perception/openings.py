@@ -50,8 +50,9 @@ class Edges(NamedTuple):
     def cut(self) -> Edges:
         return self._replace(right=math.nan)
 
-    def moved(self, right: int) -> Edges:
-        return Edges(self.left + right, self.right + right, self.top, self.bottom, self.is_straight)
+    def moved(self, right: int, top_down: int, bottom_down: int) -> Edges:
+        lips = self.top + top_down, self.bottom + bottom_down
+        return Edges(self.left + right, self.right + right, *lips, self.is_straight)
 
     def is_like(self, other: Edges) -> bool:
         return not any(abs(own - its) > 1 for own, its in zip(self[:4], other[:4], strict=True))

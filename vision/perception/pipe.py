@@ -1,13 +1,16 @@
 """One obstacle, found by the network and followed by its upright edges, in window pixels."""
 
 import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from vision.classes import ROWS
+from vision.perception.lip import Lip
 from vision.perception.openings import MARGIN, Edges, Opening
+from vision.perception.view import BOTTOM, TOP
 from vision.picture import Image, Rect
 
 SAMPLED_ROWS = 48
@@ -45,6 +48,14 @@ class Uprights:
         return np.asarray(weights @ self._changes[:, left - self.left : right - self.left])
 
 
+class Moves(NamedTuple):
+    """How far an obstacle has gone left since it was found, and each of its lips down."""
+
+    travel: int = 0
+    top: int = 0
+    bottom: int = 0
+
+
 class Pipe:
     def __init__(self, time_s: float, width: float) -> None:
         """`width` is that of the game's obstacles, or 0 if that is not known."""
@@ -63,6 +74,13 @@ class Pipe:
         self._edges = Edges(math.nan, math.nan, math.nan, math.nan)
         self._span, self._start = (0.0, 0.0), 0
         self._pattern = self._weights = np.zeros(0, np.float32)
+        # Those of a straight pair, and how things stood when they were seen.
+        self._lips: list[Lip] = []
+        self._lips_seen, self._sunk = Moves(), (0, 0)
+
+    @property
+    def moves(self) -> Moves:
+        return Moves(self.travel, *self._sunk)
 
     @property
     def span(self) -> tuple[float, float]:
@@ -78,7 +96,7 @@ class Pipe:
 
     @property
     def edges(self) -> Edges:
-        return self._edges.moved(-self.travel)
+        return self._edges.moved(-self.travel, *self._sunk)
 
     @property
     def sightings(self) -> int:
@@ -88,15 +106,15 @@ class Pipe:
     def is_whole(self) -> bool:
         return self._edges.is_whole
 
-    def read(self, opening: Opening, uprights: Uprights, travel: int) -> None:
+    def read(self, opening: Opening, uprights: Uprights, moves: Moves) -> None:
         """From a picture in which it had gone this far."""
-        self.misses = 0
+        self.misses, travel = 0, moves.travel
         if self.is_settled:
             return
         if not travel:
             # Whatever stood here before was something else.
             self._readings.clear()
-        self._readings.append(opening.edges().moved(travel))
+        self._readings.append(opening.edges().moved(travel, -moves.top, -moves.bottom))
         readings = [self._checked(seen) for seen in self._readings]
         whole = [seen for seen in readings if seen.is_whole]
         exact = [seen for seen in whole if seen.is_exact]
@@ -115,7 +133,7 @@ class Pipe:
         self._edges = edges
         self.is_settled = (edges.is_exact and agreed) or len(whole) >= MOST_READINGS
         if is_news:
-            self._note_pattern(opening, uprights, travel)
+            self._note_pattern(opening, uprights, moves)
 
     def _checked(self, seen: Edges) -> Edges:
         """The screen's edge can cut one short, and the network can lose a wide one's middle."""
@@ -123,9 +141,10 @@ class Pipe:
         repeats = sum(other.is_exact and seen.is_like(other) for other in self._readings)
         return seen.cut if is_narrow and repeats < AGREED else seen
 
-    def _note_pattern(self, opening: Opening, uprights: Uprights, travel: int) -> None:
-        left, right, *_ = self._edges.moved(-travel)
-        reach = MARGIN * opening.view.segmentation.across
+    def _note_pattern(self, opening: Opening, uprights: Uprights, moves: Moves) -> None:
+        travel, view = moves.travel, opening.view
+        left, right, top, bottom, _ = self._edges.moved(-travel, moves.top, moves.bottom)
+        reach = MARGIN * view.segmentation.across
         # The border of a field is an upright edge too, and stands still.
         right = right if self.is_whole else max(opening.span[1] - 2 * reach, left)
         self._span = left + travel, max(right, left + reach, left + self._width) + travel
@@ -133,6 +152,20 @@ class Pipe:
         end = min(round(right + reach), uprights.right)
         self._start, self._weights = start + travel, uprights.weights(opening.blocked)
         self._pattern = uprights.summed(self._weights, start, max(start, end))
+        can_follow = self._edges.is_straight and self._edges.is_paired
+        lips = [(BOTTOM, round(top)), (TOP, round(bottom))] if can_follow else []
+        self._lips = [Lip(view.image, view.area, *lip, (left, right)) for lip in lips]
+        self._lips_seen = moves
+
+    def follow_lips(self, image: Image) -> None:
+        """One that seems to move alone is more likely partly hidden."""
+        seen, steps = self._lips_seen, []
+        for lip, sunk, first in zip(self._lips, self._sunk, seen[1:], strict=False):
+            if not (step := lip.find(image, self.travel - seen.travel, sunk - first)):
+                return
+            steps.append(step)
+        if steps:
+            self._sunk = self._sunk[0] + steps[0], self._sunk[1] + steps[1]
 
     def find(self, uprights: Uprights, most: int) -> tuple[int, float] | None:
         """How far it has moved left, and how well it fits there. None if too little would show."""

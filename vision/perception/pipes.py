@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from vision.perception.openings import find_openings
-from vision.perception.pipe import LEAST_FIT, NARROWEST, Pipe, Uprights
+from vision.perception.pipe import LEAST_FIT, NARROWEST, Moves, Pipe, Uprights
 from vision.perception.view import Listener, View, strip_of
 from vision.picture import Image, Rect
 from vision.scene import Gap, Geometry
@@ -27,7 +27,7 @@ class _Then:
 
     time_s: float
     uprights: Uprights
-    travels: dict[Pipe, int]
+    moves: dict[Pipe, Moves]
     lead_travel: int = 0
     due_travel: float = 0
 
@@ -97,6 +97,7 @@ class PipeTracker:
             if shift := shifts.get(pipe, supposed):
                 pipe.travel, pipe.moved_s = pipe.travel + shift, time_s
                 pipe.seen_travel += shifts.get(pipe, 0)
+                pipe.follow_lips(image)
         for mover in filter(None, [*self._pipes, self._then]):
             mover.lead_travel += fastest
             mover.due_travel += due
@@ -145,29 +146,29 @@ class PipeTracker:
     def listener(self) -> Listener:
         """For the network's answer about the latest picture."""
         assert self._uprights
-        travels = {pipe: pipe.travel for pipe in self._pipes}
-        self._then = _Then(self._picture_s, self._uprights, travels)
+        moves = {pipe: pipe.moves for pipe in self._pipes}
+        self._then = _Then(self._picture_s, self._uprights, moves)
         return partial(self._study, self._then)
 
     def _study(self, then: _Then, view: View) -> None:
         """Take up new obstacles, and refine the others."""
-        geometry, travels = self._geometry, then.travels
+        geometry, moves = self._geometry, then.moves
         is_recent = self._picture_s - then.time_s < STANDSTILL_S
         self._may_have_missed &= not (is_recent and view.area == geometry.field)
-        spans = {pipe: pipe.span_at(travels[pipe]) for pipe in self._pipes}
+        spans = {pipe: pipe.span_at(moves[pipe].travel) for pipe in self._pipes}
         unseen = list(spans)
         for opening in find_openings(view, 1.5 * geometry.bird_height, geometry.pipe_width):
             left, right = opening.span
             known = [pipe for pipe, span in spans.items() if span[0] < right and left < span[1]]
             if not known and left > geometry.bird_x:
                 self._pipes.append(pipe := Pipe(then.time_s, geometry.pipe_width or 0))
-                pipe.read(opening, then.uprights, 0)
+                pipe.read(opening, then.uprights, Moves())
                 spans[pipe] = pipe.span
                 self._catch_up(pipe, then)
             # Of one that is seen in pieces, the first has its left side.
             elif known and known[0] in unseen:
                 unseen.remove(known[0])
-                known[0].read(opening, then.uprights, travels[known[0]])
+                known[0].read(opening, then.uprights, moves[known[0]])
                 self._pipes = [
                     pipe for pipe in self._pipes if pipe not in known[1:] or pipe.is_settled
                 ]
