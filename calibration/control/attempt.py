@@ -12,6 +12,8 @@ from calibration.control.inputs import Step
 from vision.perception.motion import unscrolled
 from vision.picture import Image, differs
 
+# Longer than any countdown.
+PATIENCE_S = 4.2
 THUMBNAIL = 160, 120
 # Of a thumbnail's cells. A line of small text is this many.
 SMALLEST_EFFECT = 25

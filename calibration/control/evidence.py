@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration.control.inputs import Control, UserInput
 from vision.perception import motion
-from vision.perception.movers import CLIMB_S, MEMORY_S, Mover, Movers
+from vision.perception.movers import CLIMB_S, MEMORY_S, SMALLEST_PX, Mover, Movers
 from vision.perception.playfield import field_around
 from vision.picture import Image, Rect, working_copy
 
@@ -31,7 +31,7 @@ BOB, DROP = 1.6, 4.0
 LIKE_SIZE = 0.6
 # A picture is kept this often.
 KEEP_S = 0.33
-# A bird is falling if it has come down by this many of its sizes within that time.
+# A bird is falling if it has come down by this share of a bob within that time.
 SINKS, SINKS_S = 0.5, 0.3
 
 
@@ -59,9 +59,9 @@ class Evidence:
     def is_falling(self) -> bool:
         return any(
             len(path := mover.since(self._now_s - SINKS_S)) > 2
-            and path[-1].y - path[0].y > SINKS * mover.size
+            and path[-1].y - path[0].y > SINKS * self._bob(mover)
             and all(before.y <= after.y for before, after in pairwise(path))
-            for mover in self._movers.all
+            for mover in self._birds
         )
 
     @property
@@ -69,10 +69,9 @@ class Evidence:
         """When a press was last followed by a climb that is more than a bob."""
         leaps_s = [
             climb_s
-            for mover in self._movers.all
+            for mover in self._birds
             for climb_s in filter(self._is_prompted, mover.climbs_s)
-            if np.ptp([place.y for place in mover.since(climb_s - APEX_S)] or 0)
-            > max(mover.size, motion.BOB * self._bounds.height)
+            if np.ptp([place.y for place in mover.since(climb_s - APEX_S)] or 0) > self._bob(mover)
         ]
         return max(leaps_s, default=-math.inf)
 
@@ -81,6 +80,14 @@ class Evidence:
         """What most likely brought that climb about."""
         until_s = self.leapt_s - CLIMB_S / 2
         return next((p.control for p in reversed(self._presses) if p.time_s < until_s), None)
+
+    @property
+    def _birds(self) -> list[Mover]:
+        """Less the slivers of ground that scrolls in and out."""
+        return [mover for mover in self._movers.all if mover.size > SMALLEST_PX]
+
+    def _bob(self, mover: Mover) -> float:
+        return max(mover.size, motion.BOB * self._bounds.height)
 
     def pressed(self, press: UserInput) -> None:
         """By anyone. One with no control cannot be a flap."""

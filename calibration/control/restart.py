@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from calibration.control.attempt import THUMBNAIL, Attempt
+from calibration.control.attempt import PATIENCE_S, THUMBNAIL, Attempt
 from calibration.control.inputs import Control, Spot, Step
 from calibration.control.rig import HOLD_S, Rig
 from vision.capture.camera import Frame
@@ -17,8 +17,6 @@ from vision.scene import Scene
 # Time for a step to show its effect, yet too little for a bird that it set falling to land.
 STEP_S = 0.3
 RESTART_KEYS = (Control.ENTER, Control.R, Control.SPACE)
-# Longer than any countdown.
-PATIENCE_S = 4.2
 # Something that keeps moving for this long is not a bird about to be recognised.
 LONGEST_STIR_S = 1.5
 # A screen that has ignored a step for this long is not merely locked.

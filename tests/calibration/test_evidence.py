@@ -164,7 +164,7 @@ def test_a_bare_picture_gets_one_round_of_probes(film):
     window.shows = lambda image: film[0]
     assert not is_found_within(window, 15)
     sent = [control for _, control in window.sent]
-    assert sent == ["space", "up", "click", "enter", "r", "space", "up"]
+    assert sent == ["space", "enter", "click", "up", "r", "space"]
 
 
 @pytest.mark.parametrize("change", [document, scrolled], ids=["another page", "scrolled"])
@@ -175,6 +175,19 @@ def test_no_probe_follows_one_that_has_led_away_from_the_picture(change):
     window.shows = lambda image: away if window.sent else still
     assert not is_found_within(window, 8)
     assert [control for _, control in window.sent] == [Control.CLICK]
+
+
+def test_a_picture_in_a_document_gets_nothing_while_something_else_moves():
+    window = Window()
+    page = in_a_document(window.grab())
+
+    def blinking(image):
+        image = page.copy()
+        image[300:340, 20:60] = 200 * (int(5 * window.now()) % 2)
+        return image
+
+    window.shows = blinking
+    assert (is_found_within(window, 5), window.sent) == (False, [])
 
 
 def test_no_probe_follows_an_input_of_the_users(film):

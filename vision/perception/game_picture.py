@@ -17,8 +17,8 @@ from vision.picture import Image, Rect, differs, vertical_edges
 
 # The network's log odds for a game: with ground in view, and with only obstacles or a bird.
 POSSIBLE, LIKELY = -1.0, 1.0
-# It calls at most the first of these shares of a field a page, and is that sure of its labels.
-MOST_PAGE, SURE = 0.1, 0.85
+# It calls at most the first of these shares of a field a page, and is that sure of the rest.
+MOST_PAGE, SURE = 0.25, 0.85
 ASPECTS, SHORTEST_PX = (0.4, 2.5), 240
 # Ground runs along this share of the field, and is that deep at the least and at the most.
 GROUND_SPAN, GROUND_DEPTHS = 0.85, (0.025, 0.4)
@@ -57,7 +57,8 @@ def _is_understood(view: View) -> bool:
     logits = view.segmentation.logits
     odds = np.exp(logits - logits.max(axis=0))
     shares = odds / odds.sum(axis=0)
-    is_clear = shares[Label.PAGE].mean() < MOST_PAGE and shares.max(axis=0).mean() > SURE
+    is_page = view.labels == Label.PAGE
+    is_clear = is_page.mean() < MOST_PAGE and shares.max(axis=0)[~is_page].mean() > SURE
     return bool(is_clear) and view.segmentation.verdict > POSSIBLE
 
 
@@ -70,7 +71,14 @@ def _has_ground(view: View) -> bool:
     row = ROWS // 2 + float(np.median(is_floor.argmax(axis=0)[is_floor.any(axis=0)]))
     area = view.area
     top = view.edge(TOP, view.y(row), (area.left, area.right))
-    return bool(top and GROUND_DEPTHS[0] < (area.bottom - top) / area.height < GROUND_DEPTHS[1])
+    if not (top and GROUND_DEPTHS[0] < (area.bottom - top) / area.height < GROUND_DEPTHS[1]):
+        return False
+    # The page below a panel is no ground, and goes on beside it.
+    rows = view.image[round(top) : area.bottom]
+    return area.left <= FRAME_PX or bool(
+        differs(rows[:, area.left - FRAME_PX, None], rows[:, area.left + FRAME_PX, None]).mean()
+        > 0.5
+    )
 
 
 def _has_opening(view: View) -> bool:
