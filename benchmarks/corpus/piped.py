@@ -88,13 +88,18 @@ def piped_game(recipe: Recipe, folder: Path) -> Iterator[PipedGame]:
             environment |= X11_ONLY | {"DISPLAY": stack.enter_context(virtual_display())}
         else:
             environment["SDL_VIDEODRIVER"] = "dummy"
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if recipe.love:
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             host = (here / "love_host.lua").read_text("utf-8")
             copy = love_copy(SimpleNamespace(**recipe.model_dump()), folder, scratch, host)
             command = ["love", str(copy)]
         elif recipe.swing:
             command = ["java", "-cp", *map(str, (folder, here / "SwingHost.java", *recipe.swing))]
+        elif recipe.sdl:
+            shim = scratch / "host.so"
+            build = "cc", "-O2", "-shared", "-fPIC", here / "sdl_host.c", "-lSDL2", "-o", shim
+            subprocess.run(build, check=True)
+            command = ["env", "-C", str(folder), f"LD_PRELOAD={shim}", f"./{recipe.sdl}"]
         else:
             module = "benchmarks.corpus." + ("tk_host" if recipe.tk else "pygame_host")
             command = [sys.executable, "-m", module, str(folder), recipe.model_dump_json()]

@@ -15,9 +15,11 @@ class Recipe(Clone):
 
     # Kinds that have no live referee, and so no entry in `clones.toml`: a Tk clone's script,
     tk: str = ""
-    # or a compiled Swing clone's main class and its timer's period. Its public fields are read
-    # by Python expressions.
+    # a compiled Swing clone's main class and its timer's period, whose public fields are read by
+    # Python expressions,
     swing: tuple[str, float] | None = None
+    # or a compiled SDL2 clone's program.
+    sdl: str = ""
     # Patterns that pick out strokes by their descriptions.
     bird: str
     obstacle: str

@@ -15,6 +15,7 @@ from bot.play.recorder import recording_to
 from bot.storage.screens import keep_screens, recall_screens
 from bot.terminal import say
 from bot.window.attach import Game, attached, identity_of
+from calibration.control.guard import PROBING
 from calibration.control.rig import Rig, Stopped
 from calibration.measuring import procedure
 from calibration.measuring.demonstration import Demonstration
@@ -109,7 +110,7 @@ class Session:
         """Until there is evidence that the window is one."""
         rig, until_s = self.rig, self.rig.now() + max(limit_s or math.inf, SHORTEST_WAIT_S)
         try:
-            while not rig.guard.found and rig.now() < until_s:
+            while not rig.guard.found and (rig.now() < until_s or rig.guard.obstacle == PROBING):
                 with suppress(Resized):
                     rig.next_frame()
         except Stopped:
