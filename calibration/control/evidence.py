@@ -39,6 +39,8 @@ class Proof(NamedTuple):
     field: Rect
     # Two moments of the flight.
     pictures: tuple[Image, Image]
+    # What made the bird leap, unless it was only let go.
+    flap: Control | None
 
 
 class Evidence:
@@ -126,7 +128,7 @@ class Evidence:
         field = field_around(mover.area, flown)
         if (click := self._presses[-1].point) and not field.contains(click):
             return None
-        return Proof(field, (flown[-2:][0], flown[-1]))
+        return Proof(field, (flown[-2:][0], flown[-1]), self.last_flap)
 
     def _is_played(self, mover: Mover, alone: bool) -> bool:
         recent = (

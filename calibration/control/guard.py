@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import sub
 
 from calibration.control.evidence import APEX_S, QUIET_S, Evidence
-from calibration.control.inputs import Spot, Step, UserInput, control_of
+from calibration.control.inputs import Control, Spot, Step, UserInput, control_of
 from calibration.control.probes import Probes
 from calibration.control.recognition import Recogniser, Screens
 from vision.capture.camera import Clock, Screen
@@ -56,6 +56,8 @@ class Guard:
         self.keyboard_is_the_games = launched
         # The latest of the user's inputs that went to the game, for those who learn from them.
         self.heard: deque[UserInput] = deque(maxlen=64)
+        # The input that was answered by the flight which proved the window a game.
+        self.flap: Control | None = None
         self._named: set[Point] = set()
         self._shown = False
         self._shown_s = clock.now()
@@ -209,7 +211,7 @@ class Guard:
             self._place(proof.field, [] if moved else None)
             self._recogniser.trust(image)
             self._recogniser.learn(*proof.pictures)
-            self.keyboard_is_the_games, self._used_s = True, -math.inf
+            self.keyboard_is_the_games, self._used_s, self.flap = True, -math.inf, proof.flap
         # A user who has just pressed something is giving the proof already.
         elif not (self.found or self._looking_on or now_s - self._used_s < 2 * QUIET_S):
             self.probe = self._probes.next(image, self._watch())

@@ -159,7 +159,14 @@ class BirdSearch:
                 flew_on = checks and len(after) > 2 and np.ptp(after) > 0.3 * height
                 if flew_on or sum(flap.climb(until + 1)) > height / 2:
                     return True
-        return False if not stopped and ys[-1] - ys[0] > 0.7 * self._geometry.bird_height else None
+        # Neither a press that began this life nor one that came too late has failed to lift it.
+        (_, before), (_, after) = (
+            self._path(pressed_s - CLEAN_S / 2, pressed_s),
+            self._path(pressed_s + CLEAN_S / 2, until_s),
+        )
+        was_falling = len(before) > 1 and before[-1] > before[0]
+        fell_on = len(after) > 1 and after[-1] - after[0] > 0.5 * self._geometry.bird_height
+        return False if was_falling and fell_on and not stopped else None
 
     def _tick_at(self, time_s: float, frame_s: float) -> float:
         nearest = min(self._scenes, key=lambda scene: abs(scene.time_s - time_s))

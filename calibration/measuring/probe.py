@@ -27,7 +27,7 @@ SETTLED_S = 0.05
 LONGEST_GLIDE_S = 1.5
 # A flight of this many times a menu bird's bob is surely one.
 SURE_BOBS = 1.6
-# The limit, and the longer one once something has flown and pipes have come.
+# The limit, and the longer one once something has flown.
 BARREN_LIMIT_S, LIMIT_S = 25.0, 60.0
 
 
@@ -36,11 +36,10 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
     search, ranking, lines = BirdSearch(rig.camera.bounds), Ranking(candidates), cycle(HOVER_LINES)
     restarter.keys = tuple(dict.fromkeys((*FLAP_CONTROLS, *RESTART_KEYS)))
     started_s = pressed_s = rig.now()
-    line, flown, piped = next(lines), False, False
-    while rig.now() - started_s < (LIMIT_S if flown and piped else BARREN_LIMIT_S):
+    line, flown = next(lines), False
+    while rig.now() - started_s < (LIMIT_S if flown else BARREN_LIMIT_S):
         frame = require_sight(rig.next_frame())
         scene = search.see(frame)
-        piped |= bool(scene and scene.gaps)
         for verdict in search.verdicts():
             if ranking.weigh(verdict) and (finding := search.finding(verdict.control)):
                 restarter.flap, restarter.keys = verdict.control, RESTART_KEYS
@@ -60,7 +59,8 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
                 control = ranking.next_to_try(search.lifted_s)
                 if control is Control.CLICK and ranking.sent_s[control] < started_s:
                     restarter.aim_click()
-                sent = control if rig.press(control, HOLD_S) else None
+                if rig.press(control, HOLD_S):
+                    ranking.tried(sent := control, rig.now())
         if isinstance(sent, Control):
             pressed_s = ranking.sent_s[sent] = rig.now()
             line = next(lines)

@@ -99,7 +99,8 @@ def _measure(
     rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
 ) -> Calibration:
     report(Stage.CONTROLS)
-    candidates = [hints.flap] if hints.flap else FLAP_CONTROLS
+    likely = dict.fromkeys(filter(None, (rig.guard.flap, *FLAP_CONTROLS)))
+    candidates = [hints.flap] if hints.flap else list(likely)
     restarter = Restarter(rig, candidates[0], hints.restart)
     finding = find_flap(rig, restarter, candidates)
     # The other flap inputs were only rivals, and the flap alone is not yet known to restart.

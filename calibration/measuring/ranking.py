@@ -14,7 +14,8 @@ BEST_STANDING, SHARED_STANDING, WORST_STANDING = 2.0, 0.3, -0.6
 class Ranking:
     def __init__(self, candidates: Sequence[Control]) -> None:
         self._standing = {control: -0.25 * rank for rank, control in enumerate(candidates)}
-        self.sent_s = dict.fromkeys(candidates, -math.inf)
+        # When each was last sent at all, and last chosen for a bird in the air.
+        self.sent_s, self._tried_s = (dict.fromkeys(candidates, -math.inf) for _ in range(2))
 
     @property
     def order(self) -> list[Control]:
@@ -47,6 +48,9 @@ class Ranking:
 
     def next_to_try(self, falling_since_s: float) -> Control:
         """One that has just failed to stop this fall gives way to the next."""
-        order = self.order
-        untried = [c for c in order if self.proven or self.sent_s[c] < falling_since_s]
-        return untried[0] if untried else min(order, key=self.sent_s.__getitem__)
+        order = sorted(self._standing, key=lambda c: (-self._standing[c], self._tried_s[c]))
+        untried = [c for c in order if self.proven or self._tried_s[c] < falling_since_s]
+        return untried[0] if untried else min(order, key=self._tried_s.__getitem__)
+
+    def tried(self, control: Control, time_s: float) -> None:
+        self._tried_s[control] = time_s

@@ -73,6 +73,8 @@ def test_flights_and_courses_are_flown_without_training(changes):
         pytest.param(6066, id="a flap that only checks the fall"),
         pytest.param(8004, id="buttons that appear under a click"),
         pytest.param(7122, id="a button that brings a new skin"),
+        pytest.param(8655, id="half a second of life, and a click that also restarts"),
+        pytest.param(8859, id="half a second of life, and the second key"),
     ],
 )
 def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):

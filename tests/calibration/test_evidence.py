@@ -243,6 +243,14 @@ def test_any_other_game_gets_nothing_until_the_user_has_flapped_once(cycle):
     assert all(map(window.cabinet.field.collidepoint, window.clicks))
 
 
+@pytest.mark.slow
+def test_a_key_that_the_user_has_flapped_with_is_found_though_no_probe_tries_it():
+    window = Window(replace(PLAIN, wiring=Wiring(("a",))))
+    start_a_life(window)
+    assert is_found_within(window, 4)
+    assert calibrate_on(window).controls.flap is Control.A
+
+
 def test_stored_screens_are_evidence_and_a_click_comes_before_any_key(known):
     window = recalled(known)
     assert play(window, known[0], 8).scores >= [2]
