@@ -122,7 +122,7 @@ class Probes:
 
     def _take_for_an_answer(self, flap: Control | None = None) -> None:
         self._round, self._may_be_a_video, self._may_repeat = deque(ROUND), False, True
-        if flap in self._flaps:
+        if flap and flap in self._flaps:
             self._flaps.rotate(-self._flaps.index(flap))
 
     def _aimed(self, control: Control | None, game: GamePicture, image: Image) -> Step | None:

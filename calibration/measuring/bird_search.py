@@ -160,12 +160,10 @@ class BirdSearch:
                 if flew_on or sum(flap.climb(until + 1)) > height / 2:
                     return True
         # Neither a press that began this life nor one that came too late has failed to lift it.
-        (_, before), (_, after) = (
-            self._path(pressed_s - CLEAN_S / 2, pressed_s),
-            self._path(pressed_s + CLEAN_S / 2, until_s),
-        )
-        was_falling = len(before) > 1 and before[-1] > before[0]
-        fell_on = len(after) > 1 and after[-1] - after[0] > 0.5 * self._geometry.bird_height
+        _, earlier = self._path(pressed_s - CLEAN_S / 2, pressed_s)
+        _, later = self._path(pressed_s + CLEAN_S / 2, until_s)
+        was_falling = len(earlier) > 1 and earlier[-1] > earlier[0]
+        fell_on = len(later) > 1 and later[-1] - later[0] > 0.5 * self._geometry.bird_height
         return False if was_falling and fell_on and not stopped else None
 
     def _tick_at(self, time_s: float, frame_s: float) -> float:

@@ -50,7 +50,7 @@ class TrialFlights:
         # The lowest that the bird has reached at all, and since it was last left to fall.
         self.lowest_bird = self.fell_to = 0.0
         # Whether the known steps have led back from the latest death with no help.
-        self.way_back_proven = self._has_died = False
+        self.way_back_proven = self._has_died = self._has_revived = False
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
         self._pipe_width = math.inf
@@ -67,8 +67,12 @@ class TrialFlights:
         self._report(stage)
 
     def recognise(self, flight: tuple[float, ...]) -> None:
-        """The first few flaps may have been seen badly, so know later lives by a better fit."""
-        self._tracker.expect_climb(opening_climb(flight))
+        """Know later lives by a better fit, unless the first has already found one after a death.
+
+        The first few flaps may have been seen badly, but a later fit may be of several added up.
+        """
+        if not self._has_revived:
+            self._tracker.expect_climb(opening_climb(flight))
 
     def take_off(self) -> None:
         """Get a life going, by another way if the known one fails."""
@@ -81,7 +85,7 @@ class TrialFlights:
                 )
             if self.advance().phase is Phase.PLAYING:
                 enough = restarter.arrived()
-                self.way_back_proven = enough and self._has_died
+                self.way_back_proven, self._has_revived = enough and self._has_died, self._has_died
                 return
             restarter.advance(self._frame, self.scene)
             if self.scene.fresh and self.scene.bird and self.scene.gaps:

@@ -38,7 +38,7 @@ class Lip:
         seen = self._sample(image, left, downs)
         misfits = np.abs(seen[:, 1:] - self._colours).max(axis=3).mean(axis=1)
         misfits[np.abs(seen[:, 0] - seen[:, 1]).max(axis=2) < FAINTEST] = np.inf
-        return np.sort(misfits)[:, len(COLUMNS) // 2]
+        return np.asarray(np.sort(misfits)[:, len(COLUMNS) // 2])
 
     def _sample(self, image: Image, left: int, downs: NDArray[np.int_]) -> Image:
         """By place, row, column and colour."""
