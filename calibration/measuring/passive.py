@@ -38,13 +38,15 @@ def survey(frames: Callable[[], Iterable[Frame]], bounds: Rect) -> Geometry | No
     if geometry is None:
         return None
     tracker, trace, field = Tracker(geometry), Trace(), FieldSurvey(geometry.field)
+    passed = 0
     for frame in frames():
         scene = tracker.see(frame)
         tracker.study()
         trace.add(scene, alive=scene.phase is Phase.PLAYING)
         if frame.image is not None and scene.phase is Phase.PLAYING:
             field.add(frame.image)
-        if scene.score >= PIPES_WANTED:
+        passed += scene.ending.score if scene.ending else 0
+        if scene.phase is Phase.PLAYING and passed + scene.score >= PIPES_WANTED:
             break
     pipes = fit_pipes(trace, geometry.bird_x, geometry.field.right)
     if pipes is None:
