@@ -31,6 +31,8 @@ SCROLL_CELLS = 50
 class Try:
     step: Step
     worked: bool = False
+    # Whether it did more than set something small moving.
+    renewed: bool = False
 
 
 class Attempt:
@@ -79,6 +81,7 @@ class Attempt:
             self.idle_before_s = max(self.idle_before_s, self.idle_s)
             if self._is_effect(unexplained) and self.tried:
                 self.tried[-1].worked, self._progress_s = True, self._now()
+                self.tried[-1].renewed |= bool(unexplained.sum() > NEW_SCREEN)
         self._restless.append(unexplained)
         if changed.any():
             self._motion_s = self._now()

@@ -55,7 +55,7 @@ class Evidence:
 
     @property
     def has_flown(self) -> bool:
-        return any(mover.fall() for mover in self._movers.all)
+        return any(np.ptp([at.y for at in bird.path]) > self._bob(bird) for bird in self._birds)
 
     @property
     def is_falling(self) -> bool:
@@ -106,7 +106,7 @@ class Evidence:
         if time_s - self._kept_s > KEEP_S:
             self._earlier.append((time_s, image))
             self._kept_s = time_s
-            self.self_playing |= any(map(self._flies_by_itself, fliers))
+            self.self_playing |= any(map(self._flies_by_itself, self._birds))
         for mover in fliers:
             # A game has one bird. Confetti and sliding panels come in numbers.
             rivals = [

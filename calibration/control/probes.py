@@ -11,8 +11,9 @@ from vision.perception.game_picture import GamePicture, find_game
 from vision.perception.menus import calm_point, find_buttons
 from vision.picture import Image
 
-# A game is watched for this long first, in which time a video's bird would flap by itself.
-WATCH_S = 1.3
+# A game is watched for the first of these before anything is sent. If its bird is in the air, it
+# is watched for the second, in which time a video's would flap by itself.
+WATCH_S, WATCH_FLIGHT_S = 1.3, 3.5
 # Pictures are compared this often. A probe has that long to show its effect, or with the bird
 # falling only the last.
 LOOK_S, EFFECT_S, QUICK_S = 0.25, 0.6, 0.11
@@ -67,12 +68,19 @@ class Probes:
         now_s = self._now()
         if now_s - self._looked_s > LOOK_S:
             self._look(image)
-        if not self._game or now_s - self._attempt.started_s < WATCH_S:
+        if not self._game:
             return None
         if not self._attempt.tried:
-            return self._first(self._game, image, evidence)
+            watch_s = WATCH_FLIGHT_S if evidence.has_flown and self._is_moving else WATCH_S
+            is_due = now_s - self._attempt.started_s > watch_s
+            return self._first(self._game, image) if is_due else None
+        # A still that the first click has set going may be a video that was paused.
+        if len(self._attempt.tried) == 1 and not (self._game.fills or self._may_repeat):
+            self._may_be_a_video |= self._is_moving
         if now_s - (leapt_s := evidence.leapt_s) < HANDS_OFF_S:
-            if abs(leapt_s - self._sent_s) < APEX_S:
+            # A video may have been paused in the middle of a leap.
+            flies_on = now_s - self._sent_s > 2 * EFFECT_S and self._is_moving
+            if abs(leapt_s - self._sent_s) < APEX_S and (flies_on or not self._may_be_a_video):
                 self._take_for_an_answer(evidence.last_flap)
             return None
         return self._later(self._game, image, evidence)
@@ -89,8 +97,8 @@ class Probes:
     def _is_moving(self) -> bool:
         return self._attempt.frozen_s < 2.2 * LOOK_S
 
-    def _first(self, game: GamePicture, image: Image, evidence: Evidence) -> Step | None:
-        self._may_be_a_video = self._is_moving and not (game.fills and evidence.has_flown)
+    def _first(self, game: GamePicture, image: Image) -> Step | None:
+        self._may_be_a_video = self._is_moving
         if game.fills and self._whole_window:
             # Some games hear no key until they have been clicked.
             self._round = deque((*ROUND, Control.SPACE))
@@ -106,11 +114,10 @@ class Probes:
         if self._is_catching:
             return self._aimed(self._flaps[0], game, image) if waited_s > QUICK_S else None
         if self._may_be_a_video:
-            # One that has changed is given time to fly by itself.
-            if waited_s < (HANDS_OFF_S if last.worked and not game.fills else 2 * EFFECT_S):
+            if waited_s < (2 * EFFECT_S if game.fills else WATCH_FLIGHT_S):
                 return None
-            # It has paused, or has ignored its one probe.
-            self._is_over = not self._is_moving or not (game.fills or last.worked)
+            # It has paused, or has brought no new screen for its one probe.
+            self._is_over = not self._is_moving or not (game.fills or last.renewed)
         if self._is_over or waited_s < EFFECT_S:
             return None
         if last.worked:

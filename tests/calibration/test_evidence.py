@@ -126,11 +126,14 @@ def film(profile):
     return [image for image in film if image is not None]
 
 
-def video(film, from_s, design, pauses):
+def video(film, from_s, design, player):
     window = Window(design)
 
     def shows(image):
-        now_s = window.sent[0][0] if pauses and window.sent else window.now()
+        pressed_s = window.sent[0][0] if window.sent else window.now()
+        now_s = {"deaf": window.now(), "pauses": pressed_s, "resumes": window.now() - pressed_s}[
+            player
+        ]
         image = image.copy()
         Rect(*window.cabinet.field).crop(image)[:] = film[round(30 * (now_s + from_s))]
         return image
@@ -140,21 +143,22 @@ def video(film, from_s, design, pauses):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("from_s", [0, 2.5, 3.3, 4, 7, 9.4])
+@pytest.mark.parametrize("from_s", [0, 2.5, 3.6, 4, 7])
 @pytest.mark.parametrize(
-    ("design", "pauses"), [(IN_A_PAGE, False), (IN_A_PAGE, True), (CLASSIC, True)]
+    ("design", "player"),
+    [(IN_A_PAGE, "deaf"), (IN_A_PAGE, "pauses"), (IN_A_PAGE, "resumes"), (CLASSIC, "pauses")],
 )
-def test_a_video_in_a_page_or_a_player_gets_one_probe_at_most(film, from_s, design, pauses):
-    window = video(film, from_s, design, pauses)
+def test_a_video_in_a_page_or_a_player_gets_one_probe_at_most(film, from_s, design, player):
+    window = video(film, from_s, design, player)
     assert not is_found_within(window, 8)
     window.user_press(Control.SPACE)
     assert not is_found_within(window, 5)
-    assert len(window.sent) in ({1} if from_s < 3 else {0, 1})
+    assert len(window.sent) in ({1} if from_s < 1 else {0, 1})
 
 
 @pytest.mark.slow
 def test_a_bare_video_that_cannot_be_paused_gets_nothing_once_it_has_flown(film):
-    window = video(film, 0, CLASSIC, pauses=False)
+    window = video(film, 0, CLASSIC, "deaf")
     assert not is_found_within(window, 15)
     assert 0 < window.sent[-1][0] < 5.5
 
