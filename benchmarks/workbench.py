@@ -4,6 +4,7 @@ It is the screen, the buttons and the clock of a rig, so calibration and play ru
 deterministic, and as fast as the processor allows. Its results never stand in for live ones.
 """
 
+import math
 import random
 import threading
 from dataclasses import dataclass, field
@@ -52,6 +53,8 @@ class Setup:
     late: float = 0
     # The share of frames that are never shown.
     dropped: float = 0
+    # If given, the picture changes only at this rate, as in a browser whose game has its own timer.
+    display_hz: float = 0
     # Shorter presses are ignored; with this set, input acts once it has been held so long.
     shortest_hold_s: float = 0
     # If not, the bot has only the picture to tell it that this is a game.
@@ -82,6 +85,8 @@ class Workbench:
         self._events: list[tuple[float, Control, Point | None]] = []
         self._clear_s = 0.0
         self._image: Image | None = None
+        self._shown: Image | None = None
+        self._refresh_s = 0.0 if setup.display_hz else math.inf
         self._user_inputs: list[UserInput] = []
         self._rig: Rig | None = None
 
@@ -125,7 +130,11 @@ class Workbench:
     def sleep(self, seconds: float) -> None:
         # Even the shortest real sleep takes time, and loops rely on that to end.
         self._now_s += max(seconds, 1e-5)
-        while self._tick_s <= self._now_s:
+        while min(self._tick_s, self._refresh_s) <= self._now_s:
+            if self._refresh_s < self._tick_s:
+                self._shown = self._painted()
+                self._refresh_s += 1 / self.setup.display_hz
+                continue
             if not self.stalled:
                 self._tick()
             self._tick_s += self.cabinet.frame_s
@@ -146,11 +155,15 @@ class Workbench:
     def grab(self, part: Rect | None = None) -> Image | None:
         if self.hidden or self.closed:
             return None
+        image = self._painted() if self._shown is None else self._shown
+        return part.crop(image) if part else image
+
+    def _painted(self) -> Image:
         if self._image is None:
             self.screens.paint()
             pixels = np.frombuffer(self._window.get_buffer().raw, np.uint8)
             self._image = pixels.reshape(*self.cabinet.size[::-1], 4)
-        return part.crop(self._image) if part else self._image
+        return self._image
 
     def down(self, control: Control, point: Point) -> bool:
         if self.hidden or self.closed:

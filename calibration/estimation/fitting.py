@@ -51,8 +51,3 @@ def estimate(values: ArrayLike, tolerance: float) -> Estimate:
     values = np.asarray(values, float)
     kept = values[np.abs(values - np.quantile(values, 0.5, method="lower")) <= tolerance]
     return Estimate(float(kept.mean()), float(kept.std() / np.sqrt(len(kept))), len(kept))
-
-
-def fit_frame_period(times_s: list[float]) -> Estimate:
-    intervals = np.diff(times_s)
-    return estimate(intervals, 0.35 * float(np.median(intervals)))

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.control.inputs import Control
-from calibration.estimation.fitting import Floats, Press, Trace, fit_frame_period
+from calibration.estimation.fitting import Floats, Press, Trace
 from calibration.estimation.flap_fit import FlapFit, fit_flaps, implied_presses
+from calibration.estimation.frame_period import fit_frame_period, is_slower_than_its_display
 from calibration.model.physics import opening_climb
 from vision.capture.camera import Frame
 from vision.perception.flaps import LEAST_CHECK
@@ -64,6 +65,7 @@ class BirdSearch:
         self._examinations, self._outlined = 0, False
         self._now_s = self._reviewed_s = self._answered_s = self._measured_s = -np.inf
         self.pictures = self._unseen = 0
+        self._is_slow = False
         # The supposed bird's place, and its speed in pixels a second.
         self.y = self.speed = 0.0
         # The opening that it comes to next, if one is in view.
@@ -74,6 +76,14 @@ class BirdSearch:
     @property
     def field(self) -> Rect:
         return self._fields.field
+
+    @property
+    def geometry(self) -> Geometry | None:
+        return self._geometry
+
+    @property
+    def _frame_s(self) -> float:
+        return fit_frame_period(self._times_s, self._is_slow)
 
     def see(self, frame: Frame) -> Scene | None:
         self._now_s = frame.time_s
@@ -102,6 +112,7 @@ class BirdSearch:
             self._survey.add(frame.image, frame.time_s)
             if frame.time_s - self._reviewed_s > 0.1:
                 self._reviewed_s = frame.time_s
+                self._is_slow = self._is_slow or is_slower_than_its_display(self._scenes)
                 self._follow_column()
                 self._outline_bird(frame.image)
                 if self.speed < 0 and self.is_flying():
@@ -214,7 +225,7 @@ class BirdSearch:
         geometry = replace(
             geometry,
             field=self.field if holds_bird else geometry.field,
-            frame_s=fit_frame_period(list(self._times_s)).value,
+            frame_s=self._frame_s,
             climb=opening_climb(fit.flight),
             # Whether it is cannot be told from so few flaps.
             additive=True,
@@ -240,7 +251,7 @@ class BirdSearch:
             return
         # A bird's tips are too thin to show in the survey.
         x, width = column.x, 1.25 * column.width
-        frame_s = fit_frame_period(list(self._times_s)).value
+        frame_s = self._frame_s
         # What the survey sees moving and the tracker cannot find was measured wrongly.
         seen = bool(self._scenes) and self._now_s - self._scenes[-1].time_s < 0.1
         self._unseen = 0 if seen else self._unseen + column.active

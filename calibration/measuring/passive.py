@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from calibration.estimation.fitting import Trace, fit_frame_period
+from calibration.estimation.fitting import Trace
+from calibration.estimation.frame_period import fit_tick_period
 from calibration.estimation.pipe_fit import fit_pipes
 from calibration.measuring.bird_search import BirdSearch, with_measured_bird
 from vision.capture.camera import Frame
@@ -54,7 +55,7 @@ def survey(frames: Callable[[], Iterable[Frame]], bounds: Rect) -> Geometry | No
     return replace(
         with_measured_bird(geometry, trace),
         field=field.field(geometry),
-        frame_s=fit_frame_period([scene.time_s for scene in trace.scenes]).value,
+        frame_s=fit_tick_period(trace.scenes).value,
         pipe_width=pipes.width.value,
         scroll_per_frame=pipes.scroll_per_frame.value,
     )

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from calibration.control.inputs import FLAP_CONTROLS, Control, Step
 from calibration.control.restart import Restarter
 from calibration.control.rig import Rig
-from calibration.estimation.fitting import fit_frame_period
 from calibration.estimation.flap_fit import FlapFit, fit_flaps
+from calibration.estimation.frame_period import fit_tick_period
 from calibration.estimation.hitbox import HitboxBelief
 from calibration.estimation.pipe_fit import PipeFit, fit_pipes
 from calibration.measuring.bird_search import with_measured_bird
@@ -207,7 +207,7 @@ def _find_floor(image: Image, field: Rect, geometry: Geometry, lowest: float) ->
 def _physics(
     trial: TrialFlights, geometry: Geometry, flaps: FlapFit, pipes: PipeFit
 ) -> tuple[Physics, dict[str, float]]:
-    frame = fit_frame_period([scene.time_s for scene in trial.trace.scenes])
+    frame = fit_tick_period(trial.trace.scenes)
     # A long bird that is always tilted looks square, while its hitbox stays long.
     length = max(geometry.bird_width, LEAST_ASPECT * geometry.bird_height)
     across, down = round(length / 2, 1), round(geometry.bird_height / 2, 1)

@@ -127,6 +127,17 @@ def test_a_bird_that_starts_a_whole_width_away_is_found_by_the_network(profile, 
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("fps", [40, 50])
+def test_a_game_that_is_slower_than_its_display_is_counted_in_its_own_steps(fps):
+    pace = 30 / fps
+    rules = Rules(pace**2 * Rules.gravity, pace * Rules.flap, pace * Rules.fall_cap, scroll=2)
+    bench = Workbench(Setup(rules=rules, fps=fps, display_hz=60))
+    profile = calibrate_on(bench)
+    assert profile.physics.frame_s == pytest.approx(1 / fps, rel=0.01)
+    assert len(play_on(bench, profile, 30).scores) == 1
+
+
+@pytest.mark.slow
 def test_an_additive_flap_is_measured():
     profile, run = played(bench_for(replace(ROOMY, flight=Flight.ADDITIVE, flap=-11, gap=150)))
     assert profile.physics.boost_px == pytest.approx(11, abs=1)

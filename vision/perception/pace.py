@@ -8,6 +8,8 @@ RECENT, FEW = 48, 12
 DRIFT = 0.03
 # A frame that is within this share of a period of its time is on time.
 PUNCTUAL = 0.35
+# The share of its earliness that a picture hands on to the next.
+KEPT = 0.9
 
 
 class Pace:
@@ -20,6 +22,9 @@ class Pace:
         self._picture_s: float | None = None
         self._halted = 0
         self._fraction = 0.0
+        # How far ahead of the clock the pictures are, in frames. Those of a game that is slower
+        # than its display come a little early, until one stays up for twice as long.
+        self._early = 0.0
         self._recent: deque[tuple[float, float]] = deque(maxlen=RECENT)
         self._unstudied, self._enough = 0, RECENT
         # Frames that the scroll has lately shown beyond those that the clock has had time for.
@@ -47,7 +52,9 @@ class Pace:
         """
         elapsed_s = time_s - (time_s if self._picture_s is None else self._picture_s)
         self._picture_s = time_s
-        frames = max(1, round(elapsed_s / self._period_s))
+        due = elapsed_s / self._period_s - self._early
+        frames = max(1, round(due))
+        self._early = KEPT * min(max(frames - due, 0), 1)
         if shift and self._stride:
             travel = shift - self._halted * self._stride
             if abs(travel - frames * self._stride) > self._grain:
@@ -86,6 +93,13 @@ class Pace:
         self._unstudied = 0
         usual_s = statistics.median_low(elapsed_s for elapsed_s, _ in self._recent)
         regular = [seen for seen in self._recent if abs(seen[0] - usual_s) <= PUNCTUAL * usual_s]
+        stride = statistics.fmean(stride for _, stride in regular)
+        # One that stayed up for longer, and yet led to a single stride, is a frame like any other.
+        regular += [
+            (elapsed_s, shift)
+            for elapsed_s, shift in self._recent
+            if PUNCTUAL < elapsed_s / usual_s - 1 < 1 + PUNCTUAL and shift < (1 + PUNCTUAL) * stride
+        ]
         period_s, stride = map(statistics.fmean, zip(*regular, strict=True))
         slower, longer = period_s / self._nominal_s, stride / self._nominal_scroll
         self._period_s = period_s
