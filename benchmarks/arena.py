@@ -81,6 +81,14 @@ class Arena:
         return [Truth(*json.loads(line)) for line in lines]
 
 
+def window_titled(desktop: Desktop, title: str, limit_s: float = 20) -> Window:
+    limit_s += time.perf_counter()
+    while not (found := [window for window in desktop.windows() if window.title == title]):
+        assert time.perf_counter() < limit_s, f"{title!r} did not open"
+        time.sleep(0.05)
+    return found[0]
+
+
 def wait_for_line(bot: subprocess.Popen[str], *openings: str) -> None:
     said = []
     for line in bot.stderr or ():

@@ -24,8 +24,10 @@ from calibration.model.physics import Offset
 from calibration.profile import Profile, WindowIdentity
 from vision.errors import UserError
 from vision.files import read_toml, read_versioned, remove_leftovers, replacing
+from vision.picture import Image
 
 PROFILE_NAME, PICTURE_NAME, FLAPS_NAME = "profile.toml", "calibration.png", "flaps.json"
+FAILURE_NAME = "failure.png"
 ADVICE = "Correct it, or run `flappybot calibrate` to measure the game again"
 HEADING = "# What flappybot measured. Lengths are window pixels; y grows downward.\n"
 
@@ -52,6 +54,11 @@ def read_profile(path: Path) -> Profile:
 def write_profile(profile: Profile, path: Path) -> None:
     with replacing(path) as file:
         file.write((HEADING + tomli_w.dumps(profile.model_dump(mode="json"))).encode())
+
+
+def write_picture(picture: Image, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(cv2.imencode(".png", picture)[1].tobytes())
 
 
 @dataclass(frozen=True)

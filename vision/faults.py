@@ -1,5 +1,7 @@
 """What can be wrong with a desktop, in the words that both `doctor` and a run use."""
 
+import sys
+
 WAYLAND = (
     "This is a Wayland desktop, whose windows cannot be captured. Start the game with "
     "`--launch COMMAND --nested` or `--private`, or log in to an Xorg session."
@@ -13,10 +15,10 @@ FROZEN = (
     "The picture never changes. Check that this window is the game and is running. If it moves "
     "on your screen, turn off its hardware acceleration."
 )
-IGNORED_INPUT = (
-    "The input may be ignored. Do not run the game as an administrator or in a remote "
-    "session; on macOS, allow your terminal under Privacy & Security, Accessibility."
-)
+IGNORED_INPUT = "The input may be ignored. " + {
+    "win32": "Do not run the game as an administrator or in a remote session.",
+    "darwin": "Allow your terminal under Privacy & Security, Accessibility.",
+}.get(sys.platform, "Check that the game answers your own keys, and is not in a remote session.")
 
 
 def no_display(name: str | None) -> str:

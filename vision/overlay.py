@@ -32,11 +32,15 @@ def annotate(image: Image, scene: Scene, geometry: Geometry, shown: Rect | None 
     if bird := scene.bird:
         across, down = bird.width / 2, bird.height / 2
         box(bird.x - across, bird.y - down, bird.x + across, bird.y + down, BIRD_COLOUR)
-    caption = f"{scene.phase}, pipes: {scene.score}"
-    (width, height), _ = cv2.getTextSize(caption, FONT, FONT_SIZE * weight, weight)
-    canvas[-height - 12 :, : width + 12] = 0
-    write(canvas, caption, (6, len(canvas) - 7), (255,) * 3, weight)
+    caption(canvas, f"{scene.phase}, pipes: {scene.score}", weight)
     return canvas
+
+
+def caption(canvas: Image, text: str, weight: int, across: bool = False) -> None:
+    """At the foot, on a strip that is as wide as the text or goes all the way `across`."""
+    (width, height), _ = cv2.getTextSize(text, FONT, FONT_SIZE * weight, weight)
+    canvas[-height - 12 :, : None if across else width + 12] = 0
+    write(canvas, text, (6, len(canvas) - 7), (255,) * 3, weight)
 
 
 def _placed(points: Points, canvas: Image, shown: Rect) -> Image:

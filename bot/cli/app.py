@@ -23,7 +23,7 @@ lazy from bot.commands.replay import replay as run_replay
 lazy from bot.commands.train import train as run_train
 lazy from bot.display.preview import previewing
 lazy from bot.report import page
-lazy from bot.window.attach import Where
+lazy from bot.window.attach import Where, dragged_region
 lazy from calibration.overrides import Overrides
 lazy from vision.picture import Rect
 
@@ -72,6 +72,13 @@ Show = Annotated[bool, Flag("--show", help="Open a window that shows what it see
 Launch = Annotated[
     str | None,
     typer.Option(metavar="COMMAND", help="Start the game with this, and again when it exits."),
+]
+DRAG = "drag"
+Region = Annotated[
+    str | None,
+    typer.Option(
+        metavar=f"X,Y,W,H|{DRAG}", help="A part of the screen: in pixels, or drag a box round it."
+    ),
 ]
 Private = Annotated[
     bool, Flag("--private", help="With --launch: on an invisible display of its own.")
@@ -128,11 +135,13 @@ def _where(
         raise typer.BadParameter("give the command that starts the game", param_hint="--launch")
     if (private or nested) and launch is None:
         raise typer.BadParameter("a display of its own starts empty, so add --launch COMMAND")
+    if region == DRAG:
+        return Where(region=dragged_region())
     try:
         area = None if region is None else Rect(*map(int, region.split(",")))
     except TypeError, ValueError:
         raise typer.BadParameter(
-            "give four whole numbers, such as 100,50,288,512", param_hint="--region"
+            f"give four whole numbers, such as 100,50,288,512, or {DRAG}", param_hint="--region"
         ) from None
     return Where(window, area, launch, private or nested, nested)
 
@@ -177,9 +186,7 @@ def game(context: typer.Context) -> None:
 @app.command()
 def calibrate(
     window: Annotated[str | None, WINDOW] = None,
-    region: Annotated[
-        str | None, typer.Option(metavar="X,Y,W,H", help="A part of the screen, in pixels.")
-    ] = None,
+    region: Region = None,
     launch: Launch = None,
     private: Private = False,
     nested: Nested = False,
@@ -190,17 +197,20 @@ def calibrate(
     flap: Flap = None,
     restart: Restart = None,
     settings: Settings = None,
+    show: Show = False,
 ) -> None:
     """Measure a game by playing it, and save its profile."""
     _require_watchable(watch, private, nested)
     where = _where(window, region, launch, private, nested)
-
-    live.calibrate(where, profile, Overrides.parse(flap, restart, settings or []), watch)
+    overrides = Overrides.parse(flap, restart, settings or [])
+    with previewing(show) as preview:
+        live.calibrate(where, profile, overrides, watch, preview)
 
 
 @app.command()
 def run(
     window: Annotated[str | None, WINDOW] = None,
+    region: Region = None,
     launch: Launch = None,
     private: Private = False,
     nested: Nested = False,
@@ -232,7 +242,7 @@ def run(
     if watch and (train or show):
         raise typer.BadParameter(f"give --watch or {'--train' if train else '--show'}, not both")
     _require_watchable(watch, private, nested)
-    where = _where(window, None, launch, private, nested)
+    where = _where(window, region, launch, private, nested)
     choice = _choice(agent, recipe, scratch, loss, seed, settings_file, train)
 
     overrides = Overrides.parse(flap, restart, settings or [])

@@ -62,7 +62,9 @@ def demo(duration_s: float, show: bool) -> None:
         game = stack.enter_context(opened(Where(launch=command, private=unseen)))
         # Closing the game ends the demo, where a launched game would be started again.
         game = replace(game, launched=None)
-        session = stack.enter_context(session_at(game, ProfileFolder.named("demo"), Overrides()))
+        session = stack.enter_context(
+            session_at(game, ProfileFolder.named("demo"), Overrides(), preview)
+        )
         profile = session.measure()
         watchers = [stack.enter_context(closing(Clip(clip_path, profile)))] if unseen else []
         session.play(profile, RunOptions(True, duration_s, preview=preview), watchers)

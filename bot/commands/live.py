@@ -7,6 +7,7 @@ from pathlib import Path
 from bot.agents.factory import require_libraries
 from bot.commands.options import RunOptions
 from bot.commands.session import session_at
+from bot.display.preview import Preview
 from bot.play.recorder import recorder_for
 from bot.terminal import say
 from bot.window.attach import Game, Where, attached, opened
@@ -17,8 +18,13 @@ from calibration.store import ProfileFolder
 from vision.capture.recording import require_unused
 
 
-def calibrate(where: Where, name: str | None, overrides: Overrides, watch: bool) -> None:
-    with opened(where) as game, session_at(game, _folder_for(game, name), overrides) as session:
+def calibrate(
+    where: Where, name: str | None, overrides: Overrides, watch: bool, preview: Preview | None
+) -> None:
+    with (
+        opened(where) as game,
+        session_at(game, _folder_for(game, name), overrides, preview) as session,
+    ):
         session.measure(watch, to_stderr=False)
 
 
@@ -32,7 +38,7 @@ def run(where: Where, name: str | None, overrides: Overrides, options: RunOption
         folder = _folder_for(game, name)
         game, stored = _with_profile(game, folder)
         profile = stored and overrides.apply(stored)
-        with session_at(game, folder, overrides) as session:
+        with session_at(game, folder, overrides, options.preview) as session:
             if options.watch:
                 session.watch(profile, options)
             else:
@@ -58,8 +64,10 @@ def _folder_for(game: Game, name: str | None) -> ProfileFolder:
 
 
 def _with_profile(game: Game, folder: ProfileFolder) -> tuple[Game, Profile | None]:
-    """The stored profile and its region, unless there is none or it is of another size."""
+    """The stored profile and its region, unless it is of another size or region."""
     profile = folder.load() if folder.exists else None
     if profile and (fitted := game.fitted_to(profile)):
-        return fitted, profile
+        # A box that is dragged again is never quite the same.
+        if not game.where.region or fitted.target.region.is_like(game.target.region):
+            return fitted, profile
     return game, None

@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot import terminal
 from bot.commands.live_run import LiveRun
 from bot.commands.options import RunOptions
+from bot.display.preview import Preview
 from bot.display.results import measurements
 from bot.play.outcome import Watcher
 from bot.play.recalibration import play_and_recalibrate
 from bot.play.recorder import recording_to
+from bot.play.restarts import GameChanged
 from bot.storage.screens import keep_screens, recall_screens
 from bot.terminal import say
 from bot.window.attach import Game, attached, identity_of
@@ -19,11 +22,18 @@ from calibration.control.guard import PROBING
 from calibration.control.rig import Rig, Stopped
 from calibration.measuring import procedure
 from calibration.measuring.demonstration import Demonstration
-from calibration.measuring.failure import Stage
+from calibration.measuring.failure import CalibrationFailed, Stage
 from calibration.measuring.procedure import Hints
 from calibration.overrides import Overrides
 from calibration.profile import Profile
-from calibration.store import PICTURE_NAME, PROFILE_NAME, ProfileFolder
+from calibration.store import (
+    FAILURE_NAME,
+    PICTURE_NAME,
+    PROFILE_NAME,
+    ProfileFolder,
+    home,
+    write_picture,
+)
 from vision.capture.camera import Resized
 from vision.capture.live_screen import LiveScreen
 from vision.errors import UserError
@@ -38,6 +48,7 @@ class Session:
     rig: Rig
     folder: ProfileFolder
     overrides: Overrides
+    preview: Preview | None
 
     def measure(self, watch: bool = False, to_stderr: bool = True) -> Profile:
         game, rig, folder = self.game, self.rig, self.folder
@@ -50,6 +61,9 @@ class Session:
         def report(stage: Stage) -> None:
             say(f"{rig.now() - started_s:5.1f} s  {stage}")
 
+        if self.preview:
+            surroundings = None if game.where.private else self._screen.surroundings
+            rig.sights.listener = partial(self.preview.show_sight, surroundings)
         try:
             hints = self.overrides.hints
             if watch:
@@ -60,6 +74,7 @@ class Session:
             raise UserError("Stopped before calibration was done. Nothing was changed.") from None
         finally:
             rig.release()
+            rig.sights.listener = None
         profile = self.overrides.apply(calibration.profile)
         folder.save(replace(calibration, profile=profile))
         keep_screens(rig.guard, folder)
@@ -136,7 +151,15 @@ class Session:
 
 
 @contextmanager
-def session_at(game: Game, folder: ProfileFolder, overrides: Overrides) -> Iterator[Session]:
+def session_at(
+    game: Game, folder: ProfileFolder, overrides: Overrides, preview: Preview | None
+) -> Iterator[Session]:
     with folder.locked(), attached(game) as rig:
         recall_screens(rig.guard, folder)
-        yield Session(game, rig, folder, overrides)
+        try:
+            yield Session(game, rig, folder, overrides, preview)
+        except (CalibrationFailed, GameChanged) as failure:
+            if (picture := rig.sights.picture()) is not None:
+                write_picture(picture, path := home() / FAILURE_NAME)
+                failure.args = (f"{failure} {path} shows what it saw and pressed.",)
+            raise

@@ -35,8 +35,12 @@ def cut_down(turn: Turn, field: Rect) -> Turn:
     """With a small picture of the field alone, which leaves out a browser's tabs and address."""
     if (image := turn.frame.image) is None:
         return turn
-    small = cv2.resize(field.crop(image), _small_size(field), interpolation=cv2.INTER_NEAREST)
-    return turn._replace(frame=replace(turn.frame, image=small))
+    return turn._replace(frame=replace(turn.frame, image=reduced(field.crop(image))))
+
+
+def reduced(field: Image) -> Image:
+    size = _small_size(Rect(0, 0, *field.shape[1::-1]))
+    return cv2.resize(field, size, interpolation=cv2.INTER_NEAREST)
 
 
 class Overlay:

@@ -10,11 +10,12 @@ from contextlib import contextmanager, suppress
 import cv2
 import psutil
 
-from bot.display.overlay import Overlay, cut_down
+from bot.display.overlay import Overlay, cut_down, reduced
 from bot.display.viewer_protocol import HEADER
 from bot.play.outcome import Turn, Watcher
 from bot.terminal import say
 from bot.window.processes import LOWEST_PRIORITY, running
+from calibration.control.sights import Sight
 from vision.errors import UserError
 from vision.picture import Image, Rect
 
@@ -60,20 +61,32 @@ class Preview:
 
         def watch(turn: Turn) -> None:
             overlay.follow(turn)
-            now_s, busy = turn.frame.time_s, self._sending and not self._sending.done()
-            if busy or now_s < self._due_s or self._viewer.poll() is not None:
+            if not self._is_due(turn.frame.time_s):
                 return
-            self._due_s = max(self._due_s, now_s - 0.5 / FPS) + 1 / FPS
             if turn.frame.image is not None:
                 self._picture = overlay.draw(cut_down(turn, overlay.field))
-            # A game that has been moved under it shows no picture until it gives way.
-            if self._picture is not None:
-                around = surroundings() if surroundings else None
-                self._sending = self._sender.submit(
-                    self._send, self._picture, around, overlay.field
-                )
+            self._show(overlay.field, surroundings)
 
         return watch
+
+    def show_sight(self, surroundings: Surroundings | None, sight: Sight) -> None:
+        """Of a game that is still being measured."""
+        if self._is_due(sight.time_s):
+            self._picture = reduced(sight.field.crop(sight.drawn()))
+            self._show(sight.field, surroundings)
+
+    def _is_due(self, now_s: float) -> bool:
+        busy = self._sending and not self._sending.done()
+        if busy or now_s < self._due_s or self._viewer.poll() is not None:
+            return False
+        self._due_s = max(self._due_s, now_s - 0.5 / FPS) + 1 / FPS
+        return True
+
+    def _show(self, field: Rect, surroundings: Surroundings | None) -> None:
+        # A game that has been moved under it shows no picture until it gives way.
+        if self._picture is not None:
+            around = surroundings() if surroundings else None
+            self._sending = self._sender.submit(self._send, self._picture, around, field)
 
     def hide(self) -> None:
         """Until there is play again, lest it lie over a game that has changed its place."""

@@ -5,6 +5,7 @@ import math
 from calibration.control.inputs import Step
 from calibration.control.restart import RESTART_LIMIT_S, Restarter
 from calibration.control.rig import Rig
+from calibration.control.sights import Sight
 from calibration.profile import Profile
 from vision.capture.camera import Frame
 from vision.errors import UserError
@@ -40,7 +41,7 @@ class AutoRestart:
         self._restarter.field = profile.layout.field_px
         rig.click_point = profile.layout.field_px.point(*CLICK_POINTS[0])
         rig.guard.measured(profile.layout.field_px)
-        self._picture_s = rig.now()
+        self._picture_s, self._sights, self._geometry = rig.now(), rig.sights, profile.geometry
         # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
         self._ready_s = rig.now() + SOONEST_S
         self._scoreless = 0
@@ -48,7 +49,9 @@ class AutoRestart:
         self._scoreless_limit = SCORELESS_LIMIT if skilled else math.inf
 
     def advance(self, frame: Frame, scene: Scene) -> Step | None:
-        restarter = self._restarter
+        restarter, geometry = self._restarter, self._geometry
+        if frame.image is not None:
+            self._sights.note(Sight(frame.time_s, frame.image, geometry.field, scene, geometry))
         if scene.fresh or frame.hidden:
             self._picture_s = frame.time_s
         if scene.ending:

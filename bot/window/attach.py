@@ -1,5 +1,6 @@
 """Finds or starts the game, builds a rig on its window, and takes it all down again."""
 
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ from bot import terminal
 from bot.window.buttons import STOP_KEY, LiveButtons
 from bot.window.launch import LaunchedGame, RelaunchingScreen
 from bot.window.pauses import Pauses
-from bot.window.processes import private_display
+from bot.window.processes import private_display, running
 from bot.window.signals import handle_stop_signals
 from calibration.control.rig import Rig
 from calibration.profile import Profile, WindowIdentity
@@ -124,6 +125,21 @@ def attached(game: Game) -> Iterator[Rig]:
         yield stack.enter_context(
             Rig(screen, WallClock(), buttons, stop, pauses, launched=launched, whole_window=whole)
         )
+
+
+def dragged_region() -> Rect:
+    with closing(open_desktop()) as desktop:
+        desktop.require_permissions()
+        still = require_capture(desktop)
+    with closing(Grabber()) as capture:
+        command = [sys.executable, "-P", "-m", "bot.window.drag", *map(str, capture.screen)]
+    terminal.say("Drag a box round the game. Esc cancels.")
+    with running(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as dragging:
+        answer, _ = dragging.communicate(still.tobytes())
+    if not answer:
+        raise UserError("No box was dragged. Try again, or give --region X,Y,W,H.")
+    terminal.say(f"That is --region {answer.decode().strip()}")
+    return Rect(*map(int, answer.split(b",")))
 
 
 def _offer_windows(desktop: Desktop) -> Target:

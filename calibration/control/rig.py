@@ -7,6 +7,7 @@ from typing import Protocol
 
 from calibration.control.guard import Guard
 from calibration.control.inputs import Control, Spot, Step, UserInput, control_of
+from calibration.control.sights import Sights
 from vision.capture.camera import Camera, Clock, Frame, Screen
 from vision.perception.menus import CLICK_POINTS
 from vision.picture import Point, Rect
@@ -60,6 +61,7 @@ class Rig:
         self._buttons, self._stop, self._on_frame = buttons, stop, on_frame
         # Where a click that is aimed at nothing in particular goes.
         self.click_point = camera.bounds.point(*CLICK_POINTS[0])
+        self.sights = Sights()
         self._held: Control | None = None
         self._due_s = self._release_s = math.inf
 
@@ -100,6 +102,7 @@ class Rig:
         if not (guard.permits(sent) and self._buttons.down(control, point)):
             return False
         guard.sent(sent)
+        self.sights.pressed(sent)
         self._held, self._due_s = control, self.now() + hold_s
         self._release_s = self._due_s + STALL_S
         return control is control_of(step)

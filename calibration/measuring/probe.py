@@ -6,6 +6,7 @@ from itertools import cycle
 from calibration.control.inputs import FLAP_CONTROLS, Control, Step
 from calibration.control.restart import RESTART_KEYS, Restarter
 from calibration.control.rig import HOLD_S, Rig
+from calibration.control.sights import Sight
 from calibration.measuring.bird_search import ANSWER_S, BirdSearch, Finding
 from calibration.measuring.failure import CalibrationFailed, Stage, require_sight
 from calibration.measuring.ranking import Ranking
@@ -66,6 +67,8 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
             line = next(lines)
             search.pressed(sent, pressed_s)
         search.study(frame)
+        if frame.image is not None:
+            rig.sights.note(Sight(frame.time_s, frame.image, search.field, scene, search.geometry))
     raise _failure(rig.camera.latest, search.pictures > 1, candidates)
 
 

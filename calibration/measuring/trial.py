@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from calibration.control.restart import RESTART_LIMIT_S, Restarter
 from calibration.control.rig import HOLD_S, Rig
+from calibration.control.sights import Sight
 from calibration.estimation.fitting import Press, Trace
 from calibration.measuring.bird_search import Finding
 from calibration.measuring.failure import CalibrationFailed, Stage, require_sight
@@ -188,6 +189,11 @@ class TrialFlights:
 
     def advance(self) -> Scene:
         self._tracker.study()
+        if (image := self._frame.image) is not None:
+            geometry = self._geometry
+            self._rig.sights.note(
+                Sight(self.scene.time_s, image, geometry.field, self.scene, geometry)
+            )
         frame = self._frame = require_sight(self._rig.next_frame())
         before, scene = self.scene, self._tracker.see(frame)
         self.scene = scene

@@ -2,15 +2,20 @@
 
 import json
 import time
+from contextlib import closing
 
 import cv2
 import psutil
 import pytest
+from Xlib import X
 
-from benchmarks.arena import arena, bundled, wait_for_line
+from benchmarks.arena import arena, bundled, wait_for_line, window_titled
+from benchmarks.bystander import Bystander
 from bot.agents.dqn.checkpoint import Checkpoint
 from bot.agents.q.table_file import read_table
+from bot.display import viewer
 from bot.storage.runs import runs_of
+from bot.window import drag
 from calibration.store import PROFILE_NAME, ProfileFolder
 from vision.capture.recording import Recording
 
@@ -105,3 +110,26 @@ def test_record_presses_nothing(calibrated, tmp_path):
     place.flappybot("record", "--window", "flappy", str(tmp_path / "recording"), "--duration", "2")
     assert not any(truth.alive for truth in place.truths())
     assert sum(frame.image is not None for frame in Recording(tmp_path / "recording").frames()) > 20
+
+
+def test_run_plays_in_a_box_that_is_dragged_and_shows_its_calibration(tmp_path):
+    with (
+        arena(tmp_path, bundled(), window_manager=True) as place,
+        closing(Bystander(place.environment["DISPLAY"])) as user,
+        place.start("run", "--region", "drag", "--show", "--profile", "box") as bot,
+    ):
+        left, top, *_ = place.desktop.bounds(place.window)
+        window_titled(place.desktop, drag.TITLE)
+        time.sleep(0.5)
+        # From the far corner, as people also do.
+        for point, event in ((288, 480), X.ButtonPress), ((0, 10), X.ButtonRelease):
+            user.move_pointer((left + point[0], top + point[1]))
+            user.display.xtest_fake_input(event, X.Button1)
+            user.display.sync()
+            time.sleep(0.2)
+        window_titled(place.desktop, viewer.TITLE, 40)
+        folder = ProfileFolder.named("box")
+        assert not folder.exists
+        wait_for_line(bot, "Playing")
+        bot.terminate()
+    assert folder.load().window.region_px == (0, 10, 288, 470)

@@ -1,21 +1,29 @@
 """What a whole run prints and stores, on the virtual clock."""
 
 import json
+import re
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
 from benchmarks.workbench import Setup, Workbench
 from bot.agents.recipes import AgentChoice
+from bot.commands import session
 from bot.commands.options import RunOptions
 from bot.commands.session import Session
 from bot.play.restarts import GameChanged
 from bot.storage.runs import runs_of
+from calibration.control.inputs import Control
+from calibration.control.sights import CLICK_COLOUR
+from calibration.measuring.failure import CalibrationFailed
 from calibration.measuring.procedure import Calibration
 from calibration.overrides import Overrides
 from calibration.store import ProfileFolder
+from vision.capture.selection import Target
 from vision.errors import UserError
+from vision.overlay import BIRD_COLOUR, GAP_COLOUR
 
 FOLDER = "game"
 
@@ -36,7 +44,7 @@ def run(profile, monkeypatch):
                 bench.sleep(4)
                 raise changes.pop()
 
-        session = Session(game, bench.rig(), ProfileFolder.named(FOLDER), Overrides())
+        session = Session(game, bench.rig(), ProfileFolder.named(FOLDER), Overrides(), None)
         session.play(profile, RunOptions(as_json=True, **options), [change])
 
     return play
@@ -49,6 +57,27 @@ def results(capsys):
     assert printed["scores"] == [life.score for life in stored.lives]
     assert printed["deaths"] == len(stored.scores)
     return printed, stored
+
+
+@pytest.mark.slow
+def test_a_failure_names_a_picture_of_what_was_seen_and_pressed(monkeypatch, home):
+    bench = Workbench(Setup(restart=Control.Z))
+    monkeypatch.setattr(session, "attached", lambda game: bench.rig())
+    monkeypatch.setattr(
+        Session,
+        "_screen",
+        SimpleNamespace(target=Target(None, (288, 512), bench.identity.region_px)),
+    )
+    monkeypatch.setattr(session, "identity_of", lambda target: bench.identity)
+    game = SimpleNamespace(identity=bench.identity, how_to_stop="", target=Session._screen.target)
+    with (
+        pytest.raises(CalibrationFailed, match=re.escape(f"{home / 'failure.png'} shows what")),
+        session.session_at(game, ProfileFolder.named(FOLDER), Overrides(), None) as at,
+    ):
+        at.measure()
+    seen, last = np.hsplit(cv2.imread(str(home / "failure.png")), 2)
+    for picture, colour in (seen, BIRD_COLOUR), (seen, GAP_COLOUR), (last, CLICK_COLOUR):
+        assert (picture == colour).all(axis=2).sum() > 30
 
 
 def test_a_life_that_is_cut_short_by_measuring_again_keeps_its_score(run, capsys):

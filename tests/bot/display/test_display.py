@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.arena import ROOT, managed_display
+from benchmarks.arena import ROOT, managed_display, window_titled
 from benchmarks.virtual import play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.agents.pixels import PixelObservation
@@ -90,14 +90,6 @@ def test_the_stack_is_drawn_oldest_first(profile):
     assert picture[190:300:88, 340:450:88, 0].tolist() == [[100, 150], [200, 250]]
 
 
-def preview_on(desktop, limit_s=20):
-    limit_s += time.perf_counter()
-    while not (found := [window for window in desktop.windows() if window.title == TITLE]):
-        assert time.perf_counter() < limit_s, "no preview opened"
-        time.sleep(0.05)
-    return found[0]
-
-
 @pytest.mark.live
 def test_the_preview_keeps_off_the_game_and_the_terminal_shows_the_status(calibrated):
     place, user = calibrated
@@ -105,7 +97,7 @@ def test_the_preview_keeps_off_the_game_and_the_terminal_shows_the_status(calibr
     place.environment.update(TERM="xterm", COLUMNS="100")
     arguments = "run", "--window", "flappy", "--train", "--show", "--json", "--duration", "9"
     with place.start(*arguments, messages=its_end) as bot:
-        preview = preview_on(desktop)
+        preview = window_titled(desktop, TITLE)
         user.move_pointer(desktop.bounds(preview).point(0.5, 0.5))
         user.click()
         for _ in range(60):
@@ -146,7 +138,7 @@ def test_replay_shows_the_recording_with_its_overlay(tmp_path, monkeypatch):
             closing(X11Desktop(display)) as desktop,
             closing(Grabber()) as capture,
         ):
-            area, marked = desktop.bounds(preview_on(desktop)), False
+            area, marked = desktop.bounds(window_titled(desktop, TITLE)), False
             while bot.poll() is None and not marked:
                 marked = (capture.grab(area)[..., :3] == (255, 0, 255)).all(axis=2).sum() > 50
             assert marked
