@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable
 
-from calibration.control.attempt import PATIENCE_S, Attempt
+from calibration.control.attempt import PATIENCE_S, Attempt, Try
 from calibration.control.evidence import APEX_S, QUIET_S, Evidence
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from vision.perception.game_picture import GamePicture, find_game
@@ -19,6 +19,8 @@ WATCH_S, WATCH_FLIGHT_S = 1.3, 3.5
 LOOK_S, EFFECT_S, QUICK_S = 0.25, 0.6, 0.11
 # After a flap, nothing is pressed for this long, so that the bird can be seen to fall.
 HANDS_OFF_S = QUIET_S + 1.2
+# A video has been seen to pause, or to go on, within this long.
+PAUSE_S = 1.2
 MOST_PROBES = 40
 # None stands for the likeliest button. Enter comes before Up, which in a shell recalls a command.
 ROUND = Control.SPACE, Control.ENTER, Control.CLICK, Control.UP, Control.R, None
@@ -38,7 +40,7 @@ class Probes:
         # The order in which to try catching a falling bird, and what is left to try otherwise.
         self._flaps, self._round = deque(FLAP_CONTROLS), deque[Control | None]()
         self._looked_s = self._sent_s = self._refused_s = -math.inf
-        self._is_over = self._is_catching = self._may_be_a_video = False
+        self._is_over = self._is_catching = self._was_moving = self._may_be_a_video = False
         # A screen that has come of a probe may be locked at first, and so gets a second round.
         self._may_repeat = False
 
@@ -74,12 +76,9 @@ class Probes:
             watch_s = WATCH_FLIGHT_S if evidence.has_flown and self._is_moving else WATCH_S
             is_due = now_s - self._attempt.started_s > watch_s
             return self._first(self._game, image) if is_due else None
-        # A still that the first click has set going may be a video that was paused.
-        if len(self._attempt.tried) == 1 and not (self._game.fills or self._may_repeat):
-            self._may_be_a_video |= self._is_moving
         if now_s - (leapt_s := evidence.leapt_s) < HANDS_OFF_S:
             # A video may have been paused in the middle of a leap.
-            flies_on = now_s - self._sent_s > 2 * EFFECT_S and self._is_moving
+            flies_on = now_s - self._sent_s > PAUSE_S and self._is_moving
             if abs(leapt_s - self._sent_s) < APEX_S and (flies_on or not self._may_be_a_video):
                 self._take_for_an_answer(evidence.last_flap)
             return None
@@ -98,7 +97,8 @@ class Probes:
         return self._attempt.frozen_s < 2.2 * LOOK_S
 
     def _first(self, game: GamePicture, image: Image) -> Step | None:
-        self._may_be_a_video = self._is_moving
+        self._was_moving = self._is_moving
+        self._may_be_a_video = self._was_moving or not game.fills
         if game.fills and self._whole_window:
             # Some games hear no key until they have been clicked.
             self._round = deque((*ROUND, Control.SPACE))
@@ -113,12 +113,9 @@ class Probes:
         self._is_catching = evidence.is_falling and (game.fills or not self._may_be_a_video)
         if self._is_catching:
             return self._aimed(self._flaps[0], game, image) if waited_s > QUICK_S else None
-        if self._may_be_a_video:
-            if waited_s < (2 * EFFECT_S if game.fills else WATCH_FLIGHT_S):
-                return None
-            # It has paused, or has brought no new screen for its one probe.
-            self._is_over = not self._is_moving or not (game.fills or last.renewed)
-        if self._is_over or waited_s < EFFECT_S:
+        if waited_s < (PAUSE_S if self._may_be_a_video else EFFECT_S):
+            return None
+        if self._may_be_a_video and not self._is_cleared(game, last, waited_s):
             return None
         if last.worked:
             last.worked = False
@@ -126,6 +123,18 @@ class Probes:
         if not self._round and self._may_repeat and waited_s > PATIENCE_S / 2:
             self._round, self._may_repeat = deque(ROUND), False
         return self._aimed(self._round[0], game, image) if self._round else None
+
+    def _is_cleared(self, game: GamePicture, last: Try, waited_s: float) -> bool:
+        """Whether it has not taken the last probe as a video would. If it has, all is over."""
+        self._is_over = self._was_moving and not self._is_moving
+        if not game.fills:
+            # One that plays on, or has been set going, is given time to fly by itself.
+            has_moved = self._attempt.frozen_s < waited_s
+            if has_moved and waited_s < WATCH_FLIGHT_S:
+                return False
+            self._is_over |= has_moved and not last.renewed
+            self._may_be_a_video = False
+        return not self._is_over
 
     def _take_for_an_answer(self, flap: Control | None = None) -> None:
         self._round, self._may_be_a_video, self._may_repeat = deque(ROUND), False, True
