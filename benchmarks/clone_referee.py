@@ -20,7 +20,7 @@ from typing import Any
 
 lazy import pygame
 
-from benchmarks.browser import chromium, edited, serving
+from benchmarks.browser import PAGES, chromium, edited, serving
 
 # Whether the bird is alive, the score, and "crash", "misclick" or nothing.
 Log = Callable[[bool, int, str], None]
@@ -120,8 +120,12 @@ def referee_page(clone: SimpleNamespace, folder: Path, log: Log) -> None:
 
     pages = {clone.page: (folder / clone.page).read_bytes()} | edited(folder, clone.edits)
     pages[clone.page] += filled(PAGE_REFEREE, clone).encode()
+    opened = clone.page
+    if clone.frame:
+        pages["portal.html"] = (PAGES / "portal.html").read_bytes()
+        opened = "portal.html?{},{},{}".format(clone.page, *clone.frame)
     with serving(folder, pages, hear) as site:
-        urls = [f"{site}/{clone.page}"]
+        urls = [f"{site}/{opened}"]
         subprocess.run(chromium(urls, clone.size, clone.tabbed, tempfile.mkdtemp()), check=True)
 
 

@@ -62,6 +62,8 @@ class Clone(BaseModel):
     size: tuple[int, int] = (800, 600)
     # A page opens in an ordinary window with tabs and an address bar, instead of a bare one.
     tabbed: bool = False
+    # It lies in a frame of this size, within a page that scrolls and has links and a ticker.
+    frame: tuple[int, int] | None = None
     # Holds a LÖVE game to this rate, as a monitor would. Xvfb has no vertical sync.
     fps: int = 0
     # How a user starts a life and flaps once: X key names, "click", and seconds to wait.

@@ -110,9 +110,10 @@ def random(first_seed: int = 8000, count: int = 100, jobs: int = 2) -> None:
 
 
 @contextmanager
-def _opened(clone: Clone, folder: Path) -> Iterator[Arena]:
+def _opened(clone: Clone, folder: Path, framed: bool = False) -> Iterator[Arena]:
     if clone.page:
-        clone = clone.model_copy(update={"tabbed": True, "size": (1100, 860)})
+        frame = (clone.size[0], min(clone.size[1], 660)) if framed else None
+        clone = clone.model_copy(update={"tabbed": True, "size": (1100, 860), "frame": frame})
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         command = split(clone.command(folder, Path(scratch) / LOG_NAME))
         with opened_on_a_display(Path(scratch), command, True, "") as place:
@@ -187,12 +188,13 @@ def folder(
     clones: Annotated[Path, typer.Argument(exists=True, help="Holds a folder for each clone.")],
     names: Annotated[list[str] | None, typer.Argument(help="Only these.")] = None,
     play_s: Annotated[float, typer.Option(help="Then calibrate, and play for this long.")] = 0,
+    framed: Annotated[bool, typer.Option(help="Pages lie within a games site.")] = False,
 ) -> None:
     """Clones, live, by `--window`. Pages are in a browser with tabs."""
     print_heading("Game | Start | Lives, by the referee")
     for name, (clone, path) in clones_in(clones, names or names_in(clones)).items():
         cells = f"{EXITS} |"
-        with suppress(WindowClosed), _opened(clone, path) as place:
+        with suppress(WindowClosed), _opened(clone, path, framed) as place:
             cells = _start_live(place, clone, play_s)
         print(f"| {name} | {cells} |", flush=True)
 

@@ -41,6 +41,8 @@ class Proof(NamedTuple):
     pictures: tuple[Image, Image]
     # What made the bird leap, unless it was only let go.
     flap: Control | None
+    # All that has been pressed on the way.
+    controls: set[Control]
 
 
 class Evidence:
@@ -128,7 +130,8 @@ class Evidence:
         field = field_around(mover.area, flown)
         if (click := self._presses[-1].point) and not field.contains(click):
             return None
-        return Proof(field, (flown[-2:][0], flown[-1]), self.last_flap)
+        controls = {press.control for press in self._presses if press.control}
+        return Proof(field, (flown[-2:][0], flown[-1]), self.last_flap, controls)
 
     def _is_played(self, mover: Mover, alone: bool) -> bool:
         recent = (

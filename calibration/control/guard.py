@@ -58,6 +58,7 @@ class Guard:
         self.heard: deque[UserInput] = deque(maxlen=64)
         # The input that was answered by the flight which proved the window a game.
         self.flap: Control | None = None
+        self._harmless: set[Control] = set()
         self._named: set[Point] = set()
         self._shown = False
         self._shown_s = clock.now()
@@ -84,6 +85,12 @@ class Guard:
     @property
     def field(self) -> Rect:
         return self._recogniser.field
+
+    @property
+    def risky_keys(self) -> set[Control]:
+        """Space scrolls a page, unless its game takes the key."""
+        is_in_a_page = self._field_is_known and self.field.top > 0
+        return {Control.SPACE} - self._harmless if is_in_a_page else set()
 
     @property
     def screens(self) -> Screens | None:
@@ -211,6 +218,7 @@ class Guard:
             self._place(proof.field, [] if moved else None)
             self._recogniser.trust(image)
             self._recogniser.learn(*proof.pictures)
+            self._harmless = proof.controls
             self.keyboard_is_the_games, self._used_s, self.flap = True, -math.inf, proof.flap
         # A user who has just pressed something is giving the proof already.
         elif not (self.found or self._looking_on or now_s - self._used_s < 2 * QUIET_S):

@@ -24,6 +24,8 @@ PAUSE_S = 1.2
 MOST_PROBES = 40
 # None stands for the likeliest button. Enter comes before Up, which in a shell recalls a command.
 ROUND = Control.SPACE, Control.ENTER, Control.CLICK, Control.UP, Control.R, None
+# Space would scroll a page whose game has no use for it.
+ROUND_IN_A_PAGE = Control.CLICK, None, Control.ENTER, Control.UP, Control.R, Control.SPACE
 
 
 class Probes:
@@ -96,6 +98,10 @@ class Probes:
     def _is_moving(self) -> bool:
         return self._attempt.frozen_s < 2.2 * LOOK_S
 
+    @property
+    def _whole_round(self) -> tuple[Control | None, ...]:
+        return ROUND if self._game and self._game.fills else ROUND_IN_A_PAGE
+
     def _first(self, game: GamePicture, image: Image) -> Step | None:
         self._was_moving = self._is_moving
         self._may_be_a_video = self._was_moving or not game.fills
@@ -103,7 +109,8 @@ class Probes:
             # Some games hear no key until they have been clicked.
             self._round = deque((*ROUND, Control.SPACE))
         else:
-            self._round = deque(dict.fromkeys((None, Control.CLICK, *ROUND)))
+            self._round = deque(dict.fromkeys((None, *self._whole_round)))
+            self._flaps = deque(reversed(FLAP_CONTROLS))
         if not (game.is_alone or self._is_moving):
             return None
         return self._aimed(self._round[0], game, image)
@@ -121,7 +128,7 @@ class Probes:
             last.worked = False
             self._take_for_an_answer()
         if not self._round and self._may_repeat and waited_s > PATIENCE_S / 2:
-            self._round, self._may_repeat = deque(ROUND), False
+            self._round, self._may_repeat = deque(self._whole_round), False
         return self._aimed(self._round[0], game, image) if self._round else None
 
     def _is_cleared(self, game: GamePicture, last: Try, waited_s: float) -> bool:
@@ -137,7 +144,7 @@ class Probes:
         return not self._is_over
 
     def _take_for_an_answer(self, flap: Control | None = None) -> None:
-        self._round, self._may_be_a_video, self._may_repeat = deque(ROUND), False, True
+        self._round, self._may_be_a_video, self._may_repeat = deque(self._whole_round), False, True
         if flap and flap in self._flaps:
             self._flaps.rotate(-self._flaps.index(flap))
 

@@ -148,7 +148,9 @@ class Restarter:
         clicked: list[Spot] = []
         while True:
             known = [step for step in self.steps if step not in self.keys]
-            yield from self._each(attempt, [s for s in (*known, *self.keys) if s != self.flap])
+            risky = self._rig.guard.risky_keys - {self.flap, *self.steps}
+            keys = [key for key in self.keys if key not in risky]
+            yield from self._each(attempt, [s for s in (*known, *keys) if s != self.flap])
             if attempt.idle_s < LOCK_S and self.elapsed_s < 2 * PATIENCE_S:
                 continue
             if Control.CLICK not in (self.flap, *self.keys):
@@ -157,7 +159,7 @@ class Restarter:
                 clicked.append(spot)
                 yield from self._each(attempt, [spot])
             elif self.elapsed_s > RELOAD_AFTER_S:
-                yield from self._each(attempt, [Control.F5])
+                yield from self._each(attempt, [*risky, Control.F5])
                 clicked.clear()
 
     def _each(self, attempt: Attempt, steps: Sequence[Step]) -> Iterator[Step]:

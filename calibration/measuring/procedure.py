@@ -100,7 +100,8 @@ def _measure(
 ) -> Calibration:
     report(Stage.CONTROLS)
     likely = dict.fromkeys(filter(None, (rig.guard.flap, *FLAP_CONTROLS)))
-    candidates = [hints.flap] if hints.flap else list(likely)
+    risky = rig.guard.risky_keys if rig.guard.flap else set()
+    candidates = [hints.flap] if hints.flap else [key for key in likely if key not in risky]
     restarter = Restarter(rig, candidates[0], hints.restart)
     finding = find_flap(rig, restarter, candidates)
     # The other flap inputs were only rivals, and the flap alone is not yet known to restart.

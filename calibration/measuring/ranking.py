@@ -12,8 +12,12 @@ BEST_STANDING, SHARED_STANDING, WORST_STANDING = 2.0, 0.3, -0.6
 
 
 class Ranking:
-    def __init__(self, candidates: Sequence[Control]) -> None:
+    """`seen` is an input that a flight has already been seen to follow."""
+
+    def __init__(self, candidates: Sequence[Control], seen: Control | None) -> None:
         self._standing = {control: -0.25 * rank for rank, control in enumerate(candidates)}
+        if seen and seen in self._standing:
+            self._standing[seen] = BEST_STANDING - GAINS[True]
         # When each was last sent at all, and last chosen for a bird in the air.
         self.sent_s, self._tried_s = (dict.fromkeys(candidates, -math.inf) for _ in range(2))
 

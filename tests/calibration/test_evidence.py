@@ -255,6 +255,15 @@ def test_a_key_that_the_user_has_flapped_with_is_found_though_no_probe_tries_it(
     assert calibrate_on(window).controls.flap is Control.A
 
 
+@pytest.mark.slow
+def test_space_never_reaches_a_page_whose_game_goes_by_clicks():
+    cycle = LifeCycle(title=BUTTON, restart=BUTTON, buttons=("Play",))
+    window = Window(replace(IN_A_PAGE, wiring=Wiring(("click",)), cycle=cycle))
+    assert starts_unaided(window)
+    assert calibrate_on(window).controls.flap is Control.CLICK
+    assert Control.SPACE not in {control for _, control in window.sent}
+
+
 def test_stored_screens_are_evidence_and_a_click_comes_before_any_key(known):
     window = recalled(known)
     assert play(window, known[0], 8).scores >= [2]
