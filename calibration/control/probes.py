@@ -87,6 +87,9 @@ class Probes:
         return self._later(self._game, image, evidence)
 
     def _look(self, image: Image) -> None:
+        # What has changed while the user was at work, as by a scroll, is no motion of its own.
+        if self._now() - self._looked_s > PAUSE_S and not self._attempt.tried:
+            self._game = None
         self._looked_s = self._now()
         if not self._attempt.tried and (game := find_game(image)):
             if not (self._game and game.field.is_like(self._game.field)):

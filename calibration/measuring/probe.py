@@ -28,7 +28,7 @@ SETTLED_S = 0.05
 LONGEST_GLIDE_S = 1.5
 # A flight of this many times a menu bird's bob is surely one.
 SURE_BOBS = 1.6
-# The limit, and the longer one once something has flown.
+# The limit, and the longer one once something has flown, among pipes or after a press.
 BARREN_LIMIT_S, LIMIT_S = 25.0, 60.0
 
 
@@ -38,10 +38,11 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
     ranking = Ranking(candidates, rig.guard.flap)
     restarter.keys = tuple(dict.fromkeys((*FLAP_CONTROLS, *RESTART_KEYS)))
     started_s = pressed_s = rig.now()
-    line, flown = next(lines), False
-    while rig.now() - started_s < (LIMIT_S if flown else BARREN_LIMIT_S):
+    line, flown, is_lively = next(lines), False, False
+    while rig.now() - started_s < (LIMIT_S if flown and is_lively else BARREN_LIMIT_S):
         frame = require_sight(rig.next_frame())
         scene = search.see(frame)
+        is_lively |= bool(scene and scene.gaps)
         for verdict in search.verdicts():
             if ranking.weigh(verdict) and (finding := search.finding(verdict.control)):
                 restarter.flap, restarter.keys = verdict.control, RESTART_KEYS
@@ -55,6 +56,7 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
             if search.is_flying(SURE_BOBS):
                 flown = True
                 restarter.arrived()
+            is_lively |= restarter.opener is not None
             ranking.credit_opener(restarter.opener)
             restarter.opener = None
             if _press_is_due(search, ranking, line, pressed_s, rig.now()):

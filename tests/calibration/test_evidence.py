@@ -194,6 +194,16 @@ def test_a_picture_in_a_document_gets_nothing_while_something_else_moves():
     assert (is_found_within(window, 5), window.sent) == (False, [])
 
 
+def test_a_picture_in_a_document_gets_nothing_once_the_user_has_scrolled_it():
+    window = Window()
+    page = in_a_document(window.grab())
+    window.shows = lambda image: page
+    is_found_within(window, 2)
+    window.user_press(None)
+    page = np.roll(page, -20, axis=0)
+    assert (is_found_within(window, 6), window.sent) == (False, [])
+
+
 def test_no_probe_follows_an_input_of_the_users(film):
     window = Window(CLASSIC)
     window.shows = lambda image: film[0]
