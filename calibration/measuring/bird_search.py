@@ -82,6 +82,10 @@ class BirdSearch:
         return self._geometry
 
     @property
+    def frozen_s(self) -> float:
+        return self._now_s - self._times_s[-1] if self._times_s else 0
+
+    @property
     def _frame_s(self) -> float:
         return fit_frame_period(self._times_s, self._is_slow)
 

@@ -28,7 +28,7 @@ SETTLED_S = 0.05
 LONGEST_GLIDE_S = 1.5
 # A flight of this many times a menu bird's bob is surely one.
 SURE_BOBS = 1.6
-# The limit, and the longer one once something has flown, among pipes or after a press.
+# The limit, and the longer one once something has flown, and met pipes or come to rest.
 BARREN_LIMIT_S, LIMIT_S = 25.0, 60.0
 
 
@@ -42,7 +42,7 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
     while rig.now() - started_s < (LIMIT_S if flown and is_lively else BARREN_LIMIT_S):
         frame = require_sight(rig.next_frame())
         scene = search.see(frame)
-        is_lively |= bool(scene and scene.gaps)
+        is_lively |= bool(scene and scene.gaps) or (flown and search.frozen_s > ANSWER_S)
         for verdict in search.verdicts():
             if ranking.weigh(verdict) and (finding := search.finding(verdict.control)):
                 restarter.flap, restarter.keys = verdict.control, RESTART_KEYS
@@ -56,7 +56,6 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
             if search.is_flying(SURE_BOBS):
                 flown = True
                 restarter.arrived()
-            is_lively |= restarter.opener is not None
             ranking.credit_opener(restarter.opener)
             restarter.opener = None
             if _press_is_due(search, ranking, line, pressed_s, rig.now()):
