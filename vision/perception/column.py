@@ -3,8 +3,6 @@
 import statistics
 from collections import deque
 
-import cv2
-
 from vision.classes import Label
 from vision.perception.view import View
 from vision.scene import Bird, Geometry
@@ -50,8 +48,7 @@ class ColumnWatch:
     def _birds_in(self, view: View) -> list[Bird]:
         geometry, birds = self._geometry, []
         size = max(geometry.bird_width, geometry.bird_height)
-        parts = cv2.connectedComponentsWithStats((view.labels == Label.BIRD).view("u1"))[2]
-        for column, row, columns, rows, _ in parts[1:].tolist():
+        for column, row, columns, rows, _ in view.parts(Label.BIRD):
             width, height = columns * view.segmentation.across, rows * view.segmentation.down
             bird = Bird(view.x(column) + width / 2, view.y(row) + height / 2, width, height)
             is_near = abs(bird.x - geometry.bird_x) < FURTHEST * geometry.bird_width

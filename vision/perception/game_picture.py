@@ -11,7 +11,7 @@ import numpy as np
 
 from vision.classes import ROWS, Label
 from vision.perception.openings import find_openings
-from vision.perception.playfield import FRAME_PX, find_field
+from vision.perception.playfield import FRAME_PX, field_in, view_of_field
 from vision.perception.view import TOP, View
 from vision.picture import Image, Rect, differs, vertical_edges
 
@@ -41,14 +41,14 @@ class GamePicture(NamedTuple):
 
 def find_game(image: Image) -> GamePicture | None:
     window = Rect(0, 0, *image.shape[1::-1])
-    field = find_field(image, image, window)
+    view = view_of_field(image, image, window)
+    field = field_in(view)
     if field.height < SHORTEST_PX or not ASPECTS[0] < field.width / field.height < ASPECTS[1]:
         return None
-    view, fills = View.of(image, image, field), field == window
+    view, fills = view if view.area == field else View.of(image, image, field), field == window
     if not _is_understood(view):
         return None
-    has_more = _has_opening(view) or (fills and _has_bird(view) and _is_drawn(field.crop(image)))
-    if _has_ground(view) or (view.segmentation.verdict > LIKELY and has_more):
+    if _has_ground(view) or (view.segmentation.verdict > LIKELY and _has_other_parts(view, fills)):
         return GamePicture(field, fills, _ink_beside(field, image) < LITTLE_INK * field.pixels)
     return None
 
@@ -81,14 +81,16 @@ def _has_ground(view: View) -> bool:
     )
 
 
+def _has_other_parts(view: View, fills: bool) -> bool:
+    if _has_opening(view):
+        return True
+    has_bird = any(cells > SMALLEST_BIRD for *_, cells in view.parts(Label.BIRD))
+    return fills and has_bird and _is_drawn(view.image)
+
+
 def _has_opening(view: View) -> bool:
     edges = (opening.edges() for opening in find_openings(view, view.area.height / 12, None))
     return any(seen.is_paired and seen.is_straight for seen in edges)
-
-
-def _has_bird(view: View) -> bool:
-    parts = cv2.connectedComponentsWithStats((view.labels == Label.BIRD).view(np.uint8))[2]
-    return bool((parts[1:, cv2.CC_STAT_AREA] > SMALLEST_BIRD).any())
 
 
 def _is_drawn(image: Image) -> bool:

@@ -50,10 +50,6 @@ class FieldWatch:
         self.field = Rect(left, top, median_high(rights) - left, median_high(bottoms) - top)
 
 
-def find_field(before: Image, image: Image, window: Rect) -> Rect:
-    return field_in(view_of_field(before, image, window))
-
-
 def view_of_field(before: Image, image: Image, window: Rect) -> View:
     """Of the window or, if the field seems to be a small part of it, of that part."""
     view = View.of(before, image, window)

@@ -62,6 +62,12 @@ class View:
     def y(self, row: float) -> float:
         return self.area.top + row * self.segmentation.down
 
+    def parts(self, label: Label) -> list[list[int]]:
+        """The column, row, width, height and area of each patch with the label, in cells."""
+        stats = cv2.connectedComponentsWithStats((self.labels == label).view(np.uint8))[2]
+        parts: list[list[int]] = stats[1:].tolist()
+        return parts
+
     def mask(self, label: Label, part: Rect, shape: tuple[int, ...] = ()) -> Image:
         """Which pixels of this part of the window have the label, in a picture of that shape."""
         shape = shape or (part.height, part.width)
