@@ -72,6 +72,7 @@ class Guard:
         guess = Screens(size, Rect(0, top, width, height - top), [])
         self._recogniser = Recogniser(guess, self._screen.title)
         self._evidence: Evidence | None = None
+        self._probes.end()
         self._field_is_known = False
         self._picture: Image | None = None
         # An input for a window that only looks like a game, while now is the time for it.

@@ -60,8 +60,9 @@ class Probes:
             self._round.popleft()
 
     def end(self) -> None:
-        """Unless none has been sent yet."""
+        """If none has been sent yet, the game is only looked for afresh."""
         self._is_over |= bool(self._attempt.tried)
+        self._game = None
 
     def next(self, image: Image, evidence: Evidence) -> Step | None:
         """What to send now. Give it every picture, and call `sent` if that is done."""

@@ -204,6 +204,16 @@ def test_a_picture_in_a_document_gets_nothing_once_the_user_has_scrolled_it():
     assert (is_found_within(window, 6), window.sent) == (False, [])
 
 
+def test_a_window_that_shrinks_away_from_its_picture_gets_no_more_probes():
+    window = Window()
+    still = window.grab()
+    window.shows = lambda image: still[:, : window.size[0]].copy()
+    while not window.sent:
+        window.rig().next_frame()
+    window.size = 150, window.size[1]
+    assert (is_found_within(window, 3), len(window.sent)) == (False, 1)
+
+
 def test_no_probe_follows_an_input_of_the_users(film):
     window = Window(CLASSIC)
     window.shows = lambda image: film[0]
