@@ -18,6 +18,8 @@ from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any
 
+lazy import tkinter
+
 lazy import pygame
 
 from benchmarks.browser import PAGES, chromium, edited, serving
@@ -25,6 +27,9 @@ from benchmarks.browser import PAGES, chromium, edited, serving
 # Whether the bird is alive, the score, and "crash", "misclick" or nothing.
 Log = Callable[[bool, int, str], None]
 
+SWING_REFEREE = Path(__file__).with_name("SwingReferee.java")
+# Tk presents no frames, so its games are looked at this often.
+LOOK_MS = 10
 PAGE_REFEREE = """<script>{
   let told = "";
   const tell = (...state) => navigator.sendBeacon("/", JSON.stringify([Date.now(), ...state]));
@@ -63,31 +68,58 @@ def names_at(presenter: FrameType) -> dict[str, Any]:
 def run_python(clone: SimpleNamespace, folder: Path) -> None:
     os.chdir(folder)
     sys.argv[1:] = clone.arguments
-    sys.path.insert(0, str((folder / clone.script).parent if clone.script else folder))
-    if clone.script:
-        runpy.run_path(clone.script, run_name="__main__")
+    if clone.tk:
+        # It may look for its files beside itself.
+        os.chdir((folder / clone.tk).parent)
+    script = clone.script or clone.tk
+    sys.path.insert(0, str((folder / script).parent if script else folder))
+    if script:
+        runpy.run_path(str(folder / script), run_name="__main__")
     else:
         runpy.run_module(clone.module, run_name="__main__")
 
 
 def referee_python(clone: SimpleNamespace, folder: Path, log: Log) -> None:
     state = compile(f"(bool({clone.alive}), int({clone.score}), {clone.misclicks})", "", "eval")
-    flip, told = pygame.display.flip, (False, 0, 0)
+    told = False, 0, 0
 
-    def present(*_: object) -> None:
+    def look(presenter: FrameType) -> None:
         nonlocal told
-        flip()
-        now = eval(state, names_at(sys._getframe(1)))
+        now = eval(state, names_at(presenter))
         if now != told:
             log(now[0], now[1], "misclick" * (now[2] > told[2]))
         told = now
 
-    pygame.display.flip = pygame.display.update = present
+    (_watch_tk if clone.tk else _watch_pygame)(look)
     try:
         run_python(clone, folder)
     except Exception:
         log(False, told[1], "crash")
         raise
+
+
+def _watch_pygame(look: Callable[[FrameType], None]) -> None:
+    flip = pygame.display.flip
+
+    def present(*_: object) -> None:
+        flip()
+        look(sys._getframe(1))
+
+    pygame.display.flip = pygame.display.update = present
+
+
+def _watch_tk(look: Callable[[FrameType], None]) -> None:
+    run = tkinter.Misc.mainloop
+
+    def mainloop(window: tkinter.Misc) -> None:
+        def look_again(caller: FrameType) -> None:
+            window.after(LOOK_MS, look_again, caller)
+            look(caller)
+
+        look_again(sys._getframe(1))
+        run(window)
+
+    tkinter.Misc.mainloop = mainloop  # type: ignore[method-assign, assignment]
 
 
 def love_copy(clone: SimpleNamespace, folder: Path, scratch: Path, addition: str) -> Path:
@@ -101,10 +133,22 @@ def love_copy(clone: SimpleNamespace, folder: Path, scratch: Path, addition: str
 def referee_love(clone: SimpleNamespace, folder: Path, log: Log) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         copy = love_copy(clone, folder, Path(scratch), LOVE_REFEREE.replace("FPS", str(clone.fps)))
-        with subprocess.Popen(["love", str(copy)], stdout=subprocess.PIPE, text=True) as game:
-            for line in game.stdout or ():
-                alive, score = json.loads(line)
-                log(alive, score, "")
+        _relay(["love", str(copy)], folder, log)
+
+
+def referee_swing(clone: SimpleNamespace, folder: Path, log: Log) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, SWING_REFEREE.name)
+        source.write_text(filled(SWING_REFEREE.read_text("utf-8"), clone), "utf-8")
+        _relay(["java", "-cp", str(folder), str(source), clone.swing], folder, log)
+
+
+def _relay(command: list[str], folder: Path, log: Log) -> None:
+    """Logs what a game's own referee prints."""
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as game:
+        for line in game.stdout or ():
+            alive, score = json.loads(line)
+            log(alive, score, "")
 
 
 def referee_page(clone: SimpleNamespace, folder: Path, log: Log) -> None:
@@ -135,7 +179,8 @@ def filled(template: str, clone: SimpleNamespace) -> str:
 
 def main(log_path: str, folder: str, description: str) -> None:
     clone = SimpleNamespace(**json.loads(description))
-    referee = referee_page if clone.page else referee_love if clone.love else referee_python
+    kinds = {"page": referee_page, "love": referee_love, "swing": referee_swing}
+    referee = next((kinds[kind] for kind in kinds if getattr(clone, kind)), referee_python)
     with Path(log_path).open("a", buffering=1) as file:
 
         def log(alive: bool, score: int, event: str) -> None:

@@ -54,7 +54,10 @@ class Clone(BaseModel):
 
     script: str = ""
     module: str = ""
+    tk: str = ""
     love: str = ""
+    # The main class, which lies compiled in the folder.
+    swing: str = ""
     page: str = ""
     arguments: list[str] = []
     # Made to a page's files as they are served, to lay its state open. See `browser.edited`.

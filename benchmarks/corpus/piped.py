@@ -94,7 +94,8 @@ def piped_game(recipe: Recipe, folder: Path) -> Iterator[PipedGame]:
             copy = love_copy(SimpleNamespace(**recipe.model_dump()), folder, scratch, host)
             command = ["love", str(copy)]
         elif recipe.swing:
-            command = ["java", "-cp", *map(str, (folder, here / "SwingHost.java", *recipe.swing))]
+            swing = folder, here / "SwingHost.java", recipe.swing, recipe.tick_s
+            command = ["java", "-cp", *map(str, swing)]
         elif recipe.sdl:
             shim = scratch / "host.so"
             build = "cc", "-O2", "-shared", "-fPIC", here / "sdl_host.c", "-lSDL2", "-o", shim

@@ -13,13 +13,10 @@ RECIPES = Path(__file__).with_name("recipes.toml")
 class Recipe(Clone):
     """A clone's entry in `clones.toml` together with that in `recipes.toml`."""
 
-    # Kinds that have no live referee, and so no entry in `clones.toml`: a Tk clone's script,
-    tk: str = ""
-    # a compiled Swing clone's main class and its timer's period, whose public fields are read by
-    # Python expressions,
-    swing: tuple[str, float] | None = None
-    # or a compiled SDL2 clone's program.
+    # A compiled SDL2 clone's program. It has no live referee, and so no entry in `clones.toml`.
     sdl: str = ""
+    # Of a Swing clone's timer. Here its public fields are read by Python expressions.
+    tick_s: float = 0.02
     # Patterns that pick out strokes by their descriptions.
     bird: str
     obstacle: str

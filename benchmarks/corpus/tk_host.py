@@ -98,8 +98,7 @@ def main(folder: str, description: str) -> None:
     # Threads that only set timers going would race with the fake clock.
     _replace(threading.Thread, start=lambda thread: thread.run())
     random.seed(os.environ["CORPUS_SEED"])
-    script = Path(folder, recipe.tk)
-    run_python(SimpleNamespace(script=script.name, arguments=[]), script.parent)
+    run_python(recipe, Path(folder))
 
 
 if __name__ == "__main__":
