@@ -17,7 +17,6 @@ from collections.abc import Callable
 from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any
-
 lazy import tkinter
 
 lazy import pygame
