@@ -24,7 +24,7 @@ from benchmarks.truth import in_play, lives_between
 from benchmarks.virtual import calibrate_on
 from benchmarks.workbench import Workbench
 from bundled_game.cabinet import Page
-from bundled_game.design import BUTTON, FLAP, Death
+from bundled_game.design import BIRD, BUTTON, FLAP, NOTHING, Death
 from bundled_game.world import Stage
 from calibration.control.guard import PROBING
 from calibration.control.inputs import Control
@@ -35,7 +35,7 @@ app = typer.Typer(help=__doc__, add_completion=False)
 # The user waits this long for the bot to try something, and then for it to take over.
 WAIT_S = 5.0
 UNAIDED, AIDED, NEVER = "unaided", "after one flap", "not started"
-EXITS = "exits at each death, so needs --launch"
+EXITS = "exits or never restarts, so needs --launch"
 
 
 def start_a_life(bench: Workbench) -> None:
@@ -63,6 +63,8 @@ def start_a_life(bench: Workbench) -> None:
             return
         if (way := cabinet.way_on) == BUTTON:
             press(Control.CLICK, cabinet.buttons[cabinet.design.cycle.way_on].center)
+        elif way == BIRD:
+            press(Control.CLICK, cabinet.bird.center)
         elif way:
             press(flap if way == FLAP else Control(way))
         wait(0.2 if way else 0.05)
@@ -87,7 +89,7 @@ def start_of(seed: int) -> tuple[str, bool]:
     """How the bot came to take over, and whether it then calibrated."""
     cv2.setNumThreads(1)
     bench, how = variety.draw(seed, launched=False), UNAIDED
-    if bench.cabinet.design.cycle.death is Death.EXIT:
+    if (cycle := bench.cabinet.design.cycle).death is Death.EXIT or cycle.restart == NOTHING:
         return EXITS, False
     if not starts_unaided(bench):
         start_a_life(bench)

@@ -60,7 +60,7 @@ def bundled_truth(cabinet: Cabinet, time_s: float) -> Truth:
         )
         for pipe in world.pipes
     ]
-    x, y = field.left + scale * world.rules.bird_x, field.top + scale * world.bird_y
+    x, y = field.left + scale * world.bird_x, field.top + scale * world.bird_y
     return Truth(time_s, world.stage is Stage.FLYING, world.score, x, y, gaps)
 
 

@@ -100,10 +100,14 @@ class Workbench:
     def rig(self) -> Rig:
         """The same each time, as within one command."""
         launched = self.setup.launched
+        relaunch = self._relaunch if launched else None
         self._rig = self._rig or Rig(
-            self, self, self, threading.Event(), self._wait, launched=launched
+            self, self, self, threading.Event(), self._wait, launched=launched, relaunch=relaunch
         )
         return self._rig
+
+    def _relaunch(self) -> None:
+        self.closed, self._closed_s = Closure.CRASHED, self._now_s
 
     def _wait(self, frame: Frame) -> None:
         """On a virtual clock, a pause that nobody ends would never be over."""

@@ -5,13 +5,14 @@ from enum import Enum
 
 from pygame import Rect
 
-from bundled_game.design import BUTTON, FLAP, Death, Design, Start
+from bundled_game.design import BIRD, BUTTON, FLAP, Death, Design, Entrance, Face, Start
 from bundled_game.reader import Reader
-from bundled_game.rules import HEIGHT
+from bundled_game.rules import BIRD_WIDTH, HEIGHT
 from bundled_game.world import Stage, World
 
 COUNTDOWN_S, RELOAD_S, DRIFT_PERIOD_S = 2.4, 0.35, 50.0
-BUTTON_SIZE, FIRST_BUTTON_Y = (104, 34), 282
+BUTTON_SIZE, ICON_SIZE, FIRST_BUTTON_Y = (104, 34), (44, 44), 282
+ENTRANCE_S = 0.9
 LINK = "link"
 
 
@@ -35,7 +36,7 @@ class Cabinet:
         self.link = Rect(left, self.field.bottom + 6, 110, 18) if bottom > 24 else None
         # Clicks on a link, or on a button that does not lead on.
         self.misclicks = 0
-        self._pointer = 0, 0
+        self._pointer, self.notice_is_up = (0, 0), False
         self.boot()
 
     def boot(self) -> None:
@@ -73,21 +74,39 @@ class Cabinet:
         if self.page is Page.TITLE:
             return cycle.title
         over = self.page is Page.GAME and self.world.stage is Stage.OVER
-        return cycle.restart if over and self.stage_s >= cycle.lock_s else None
+        way = "enter" if self.notice_is_up else cycle.restart
+        return way if over and self.stage_s >= cycle.lock_s else None
+
+    @property
+    def entered(self) -> float:
+        """How far the buttons have come in, from 0 to 1."""
+        cycle = self.design.cycle
+        shown_s = self.stage_s - cycle.lock_s * (self.page is Page.GAME)
+        return 1 if cycle.entrance is Entrance.SUDDEN else min(max(shown_s / ENTRANCE_S, 0), 1)
+
+    @property
+    def bird(self) -> Rect:
+        """Roughly, in window pixels."""
+        style, world = self.design.style, self.world
+        place = Rect(0, 0, *[round(BIRD_WIDTH * style.scale * style.bird_size)] * 2)
+        place.center = round(style.scale * world.bird_x), round(style.scale * world.bird_y)
+        return place.move(self.field.topleft)
 
     @property
     def buttons(self) -> dict[str, Rect]:
         """Those showing, in window pixels. A menu that is left by a key has only the others."""
         cycle, scale = self.design.cycle, self.design.style.scale
         labels = [name for name in cycle.buttons if name != cycle.way_on or self.way_on == BUTTON]
+        size = ICON_SIZE if cycle.face in (Face.ICON, Face.BARE_ICON) else BUTTON_SIZE
+        y = FIRST_BUTTON_Y + HEIGHT / 2 * (1 - self.entered) * (cycle.entrance is Entrance.SLIDE)
         places = {}
-        for index, label in enumerate(labels if self.way_on else []):
+        for index, label in enumerate(labels if self.way_on and not self.notice_is_up else []):
             across, down = (
                 (index - (len(labels) - 1) / 2, 0) if cycle.buttons_in_a_row else (0, index)
             )
-            place = places[label] = Rect(0, 0, *(round(scale * side) for side in BUTTON_SIZE))
-            place.centerx = self.field.centerx + round(1.1 * across * place.width)
-            place.top = self.field.top + round(scale * FIRST_BUTTON_Y + 1.25 * down * place.height)
+            place = places[label] = Rect(0, 0, *(round(scale * side) for side in size))
+            place.centerx = self.field.centerx + round(across * (place.width + 10 * scale))
+            place.top = self.field.top + round(scale * y + 1.25 * down * place.height)
         return places
 
     def tick(self) -> None:
@@ -96,6 +115,8 @@ class Cabinet:
         flying = world.stage is Stage.FLYING
         if self.page is Page.LOADING and self.stage_s >= RELOAD_S:
             self.boot()
+        elif self.notice_is_up and self.way_on in inputs:
+            self.notice_is_up = False
         elif self.way_on in inputs or (flying and cycle.restart_kills and cycle.restart in inputs):
             self._begin(cycle.back_to_title and self.page is not Page.TITLE)
             inputs.clear()
@@ -118,6 +139,8 @@ class Cabinet:
             hit = next((name for name, at in targets.items() if at.collidepoint(self._pointer)), "")
             if hit or not self.field.collidepoint(self._pointer):
                 inputs.remove("click")
+            if not hit and self.bird.collidepoint(self._pointer):
+                inputs.add(BIRD)
             if hit == self.design.cycle.way_on:
                 inputs.add(BUTTON)
             elif hit:
@@ -127,10 +150,11 @@ class Cabinet:
 
     def _begin(self, at_title: bool) -> None:
         self.page = Page.TITLE if at_title else Page.GAME
+        self.notice_is_up = False
         self.world.reset()
 
     def _die(self) -> None:
-        death = self.design.cycle.death
+        death, self.notice_is_up = self.design.cycle.death, self.design.cycle.notice
         if death is Death.SILENT:
             self._begin(at_title=False)
         elif death in (Death.RELOAD, Death.EXIT):

@@ -7,10 +7,14 @@ from random import Random
 from pygame import Color
 
 from bundled_game.design import (
+    BIRD,
     BUTTON,
     FLAP,
+    NOTHING,
     Death,
     Design,
+    Entrance,
+    Face,
     LifeCycle,
     Shape,
     Start,
@@ -24,6 +28,7 @@ from bundled_game.themes import THEMES, Theme
 
 TITLES = ("Flappy Pipe Dream", "pygame window", "Game", "Wings: {score}", "")
 WAYS_ON = ("Play", "PLAY", "Restart", "RETRY", "Try again", "OK", "Go!")
+FOREIGN_WAYS_ON = ("Jugar", "Nochmal", "Rejouer", "Заново", "Uudelleen")
 WAYS_OUT = ("Exit", "QUIT", "Share", "Hard mode", "Settings")
 # The least difference in brightness, of 255, at which a person would call a thing visible.
 VISIBLE = 28
@@ -35,7 +40,8 @@ def draw_design(seed: int) -> Design:
     style, wiring = _style(dice), _wiring(dice)
     rules = _course(dice, _flight(dice, fps, wiring), fps, style.bird_size)
     drift = dice.choice([0, 0, 0, 0, 0.1])
-    return Design(rules, wiring, _cycle(dice, wiring), style, fps, drift, dice.choice(TITLES))
+    design = Design(rules, wiring, _cycle(dice, wiring), style, fps, drift, dice.choice(TITLES))
+    return _with_odd_ways_on(dice, design)
 
 
 def _flight(dice: Random, fps: float, wiring: Wiring) -> Rules:
@@ -127,6 +133,25 @@ def _cycle(dice: Random, wiring: Wiring) -> LifeCycle:
         buttons=tuple(buttons),
         buttons_in_a_row=dice.random() < 0.4,
     )
+
+
+def _with_odd_ways_on(dice: Random, design: Design) -> Design:
+    cycle, rules = design.cycle, design.rules
+    cycle = replace(
+        cycle,
+        face=dice.choice([Face.LABEL] * 3 + [Face.ICON, *Face]),
+        entrance=dice.choice([Entrance.SUDDEN] * 2 + list(Entrance)),
+    )
+    if cycle.face is Face.LABEL and cycle.buttons[0] == cycle.way_on and dice.random() < 0.25:
+        way_on = dice.choice(FOREIGN_WAYS_ON)
+        cycle = replace(cycle, way_on=way_on, buttons=(way_on, *cycle.buttons[1:]))
+    if cycle.death in (Death.CARD, Death.DIALOG) and not cycle.restart_kills:
+        # Only a bird that has stayed in view can be clicked.
+        bird = [BIRD] * (rules.ground is Ground.DEADLY and cycle.death is Death.CARD)
+        restart = dice.choice([cycle.restart] * 14 + ["f5", NOTHING, *bird])
+        cycle = replace(cycle, restart=restart, notice=dice.random() < 0.08)
+    entry = (rules.bird_x + BIRD_WIDTH) / (0.4 * design.fps) * (dice.random() < 0.06)
+    return replace(design, cycle=cycle, rules=replace(rules, entry=entry))
 
 
 def _style(dice: Random) -> Style:

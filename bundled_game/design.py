@@ -39,12 +39,28 @@ class Death(StrEnum):
     EXIT = "the process exits"
 
 
-FLAP, BUTTON = "flap", "button"
+class Face(StrEnum):
+    """Of a button."""
+
+    LABEL = "words in a box"
+    ICON = "an icon in a box"
+    BARE_LABEL = "words alone"
+    BARE_ICON = "an icon alone"
+
+
+class Entrance(StrEnum):
+    SUDDEN = "buttons appear at once"
+    SLIDE = "they slide up"
+    FADE = "they fade in"
+
+
+# Ways on besides keys. BIRD is a click on the dead bird, and NOTHING leaves only a new launch.
+FLAP, BUTTON, BIRD, NOTHING = "flap", "button", "bird", "nothing"
 
 
 @dataclass(frozen=True)
 class LifeCycle:
-    # What leaves the title screen, if there is one, and the death screen: FLAP, BUTTON or a key.
+    # What leaves the title screen, if there is one, and the death screen.
     title: str | None = None
     start: Start = Start.FLAP
     death: Death = Death.CARD
@@ -58,6 +74,10 @@ class LifeCycle:
     way_on: str = "Play"
     buttons: tuple[str, ...] = ()
     buttons_in_a_row: bool = False
+    face: Face = Face.LABEL
+    entrance: Entrance = Entrance.SUDDEN
+    # A notice lies over the death screen until Enter is pressed.
+    notice: bool = False
 
 
 class Shape(StrEnum):

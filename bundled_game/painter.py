@@ -77,7 +77,7 @@ class Painter:
         size = self._style.bird_size
         for tick, travelled, y in self._sparks:
             scatter, behind = random.Random(tick), world.travelled - travelled
-            x = world.rules.bird_x - size * BIRD_WIDTH / 3 - behind * scatter.uniform(0.3, 1)
+            x = world.bird_x - size * BIRD_WIDTH / 3 - behind * scatter.uniform(0.3, 1)
             y += scatter.uniform(-0.4, 0.4) * (size * BIRD_HEIGHT + behind)
             pygame.draw.circle(target, self._theme.body, (self.px(x), self.px(y)), self.px(2.5))
 
@@ -89,5 +89,5 @@ class Painter:
             fastest = min(-world.rules.flap, world.rules.fall_cap)
             angle = min(20, max(-70, round(-40.5 * world.motion.step / fastest)))
         sprite = self.bird(lift, angle * self._style.turns)
-        centre = self.px(world.rules.bird_x), self.px(world.bird_y)
+        centre = self.px(world.bird_x), self.px(world.bird_y)
         target.blit(sprite, sprite.get_rect(center=centre))

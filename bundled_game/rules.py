@@ -52,6 +52,8 @@ class Rules:
     ground: Ground = Ground.DEADLY
     width: int = WIDTH
     bird_x: int = 74
+    # The bird starts beyond the left edge, and comes in by this much a tick. 0 if it is in place.
+    entry: float = 0
     pipe_width: int = PIPE_WIDTH
     # Each gap and spacing is larger by up to this much.
     extra_gap: int = 0

@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 import pygame
 from pygame import Rect, Surface
 
-from bundled_game import art
+from bundled_game import art, icons
 from bundled_game.cabinet import COUNTDOWN_S, Cabinet, Page
-from bundled_game.design import BUTTON, FLAP, Death, Start
+from bundled_game.design import BIRD, BUTTON, FLAP, NOTHING, Death, Entrance, Face, Start
 from bundled_game.painter import Painter
 from bundled_game.world import Stage
 
@@ -63,7 +63,7 @@ class Screens:
 
     def _paint_title(self, instruction: str) -> None:
         self._write("Pipe Dream", 58, 112, self._theme.beak)
-        self._write(instruction, 24, 380 if self._cabinet.buttons else 318)
+        self._write(instruction, 24, 394 if self._cabinet.buttons else 318)
         self._paint_decoy(170)
 
     def _paint_game_over(self) -> None:
@@ -75,10 +75,20 @@ class Screens:
         pygame.draw.rect(self._field, self._theme.ink, card, px(3), px(12))
         self._write(f"Score {cabinet.world.score}", 34, 202)
         self._write(f"Best {cabinet.world.best}", 26, 238, self._theme.beak)
-        if cabinet.way_on not in (None, BUTTON):
+        if cabinet.notice_is_up:
+            self._paint_notice()
+        elif cabinet.way_on not in (None, BUTTON, BIRD, NOTHING):
             way = "Flap" if cabinet.way_on == FLAP else self._name(cabinet.way_on)
-            self._write(f"{way} to try again", 24, 380 if cabinet.buttons else 296)
+            self._write(f"{way} to try again", 24, 394 if cabinet.buttons else 296)
         self._paint_decoy(80)
+
+    def _paint_notice(self) -> None:
+        px = self._painter.px
+        notice = Rect(0, px(150), px(230), px(130))
+        notice.centerx = self._field.width // 2
+        pygame.draw.rect(self._field, "gray96", notice, border_radius=px(6))
+        text = self._font.render("Well flown! (Enter)", True, "gray15")
+        self._field.blit(text, text.get_rect(center=notice.center))
 
     def _paint_decoy(self, y: int) -> None:
         design = self._cabinet.design
@@ -89,11 +99,20 @@ class Screens:
             self._field.blit(sprite, sprite.get_rect(center=centre))
 
     def _paint_button(self, label: str, place: Rect) -> None:
-        radius = self._painter.px(6)
-        pygame.draw.rect(self._window, "gray92", place, border_radius=radius)
-        pygame.draw.rect(self._window, "gray15", place, 2, radius)
-        text = self._font.render(label, True, "gray15")
-        self._window.blit(text, text.get_rect(center=place.center))
+        cabinet, sprite = self._cabinet, Surface(place.size, pygame.SRCALPHA)
+        cycle, whole, ink = cabinet.design.cycle, sprite.get_rect(), self._theme.ink
+        if is_boxed := cycle.face in (Face.LABEL, Face.ICON):
+            radius, ink = self._painter.px(6), "gray15"
+            pygame.draw.rect(sprite, "gray92", whole, border_radius=radius)
+            pygame.draw.rect(sprite, ink, whole, 2, radius)
+        if cycle.face in (Face.ICON, Face.BARE_ICON):
+            mark = icons.icon(label, round(place.height * (0.6 if is_boxed else 0.95)), ink)
+        else:
+            mark = self._font.render(label, True, ink)
+        sprite.blit(mark, mark.get_rect(center=whole.center))
+        if cycle.entrance is Entrance.FADE:
+            sprite.set_alpha(round(255 * cabinet.entered))
+        self._field.blit(sprite, place.move(-cabinet.field.left, -cabinet.field.top))
 
     def _write(self, text: str, size: int, y: int, colour: str = "white") -> None:
         sprite = self._lettering(text, size, colour, self._theme, self._cabinet.design.style.scale)

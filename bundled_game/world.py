@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from bundled_game.flight import Motion, advance
-from bundled_game.rules import BIRD_HEIGHT, FLOOR, HEIGHT, Ceiling, Ground, Rules
+from bundled_game.rules import BIRD_HEIGHT, BIRD_WIDTH, FLOOR, HEIGHT, Ceiling, Ground, Rules
 
 START_Y = 236
 FIRST_PIPE_BEYOND = 120
@@ -40,6 +40,7 @@ class World:
     def reset(self) -> None:
         self._enter(Stage.READY)
         self.lives += 1
+        self.bird_x: float = -BIRD_WIDTH if self.rules.entry else self.rules.bird_x
         self.bird_y: float = START_Y
         self.motion = Motion()
         self.pipes: list[Pipe] = []
@@ -78,6 +79,7 @@ class World:
         self.bird_y = min(max(self.bird_y + self.motion.step, highest), lowest)
 
     def _fly(self, flap: bool) -> None:
+        self.bird_x = min(self.bird_x + self.rules.entry, self.rules.bird_x)
         self._move_bird(flap)
         self._move_pipes()
         if self.collides(self.bird_y):

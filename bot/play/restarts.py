@@ -16,6 +16,8 @@ from vision.scene import Phase, Scene
 SCORELESS_LIMIT = 20
 # A new profile is given up after this many lives, unless one of them passes that many pipes.
 TRIAL_LIVES, PROVING_PIPES = 5, 3
+# The game gets a rest after each run of this many lives that pass fewer pipes than that.
+POOR_LIVES, GOOD_PIPES = 2, 10
 # A picture frozen for this long may be a death that shows no sign.
 FROZEN_LIMIT_S = 1.5
 
@@ -44,7 +46,8 @@ class AutoRestart:
         self._picture_s, self._sights, self._geometry = rig.now(), rig.sights, profile.geometry
         # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
         self._ready_s = rig.now() + SOONEST_S
-        self._scoreless = 0
+        self._scoreless = self._poor_lives = 0
+        self._skilled = skilled
         self._trial_lives = TRIAL_LIVES if unproven and skilled else math.inf
         self._scoreless_limit = SCORELESS_LIMIT if skilled else math.inf
 
@@ -58,6 +61,11 @@ class AutoRestart:
             self._scoreless = 0 if scene.score else self._scoreless + scene.ending.died
             proven = scene.score >= PROVING_PIPES
             self._trial_lives = math.inf if proven else self._trial_lives - scene.ending.died
+            is_poor = self._skilled and scene.score < GOOD_PIPES
+            self._poor_lives = self._poor_lives + scene.ending.died if is_poor else 0
+            if self._poor_lives == POOR_LIVES:
+                self._poor_lives = 0
+                restarter.rest()
             # No press follows an ending at once, since it may be the last life asked for.
             return None
         if scene.phase is Phase.PLAYING:

@@ -122,8 +122,12 @@ def attached(game: Game) -> Iterator[Rig]:
         screen.bring_to_front()
         pauses = Pauses(attended=game.where.nested or not game.where.private)
         launched, whole = bool(game.where.launch), game.target.region[2:] == game.target.size
+        # A window that is found by its title may belong to a program that was running already.
+        is_own = not game.where.title
+        relaunch = screen.relaunch if isinstance(screen, RelaunchingScreen) and is_own else None
+        ownership = {"launched": launched, "whole_window": whole}
         yield stack.enter_context(
-            Rig(screen, WallClock(), buttons, stop, pauses, launched=launched, whole_window=whole)
+            Rig(screen, WallClock(), buttons, stop, pauses, relaunch=relaunch, **ownership)
         )
 
 

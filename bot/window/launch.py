@@ -168,6 +168,10 @@ class RelaunchingScreen(LiveScreen):
             if not self._game.find():
                 self._game.start()
 
+    def relaunch(self) -> None:
+        self._obstacle, self.closed, self._clear_s = GONE, Closure.CRASHED, time.perf_counter()
+        self._game.start()
+
     def _note_pause(self) -> None:
         if not self._obstacle:
             self._clear_s, self._paused = time.perf_counter(), False

@@ -9,10 +9,12 @@ from calibration.control.attempt import PATIENCE_S, THUMBNAIL, Attempt
 from calibration.control.inputs import Control, Spot, Step
 from calibration.control.rig import HOLD_S, Rig
 from vision.capture.camera import Frame
+from vision.classes import Label
 from vision.perception import menus
 from vision.perception.motion import BOB
+from vision.perception.view import View
 from vision.picture import Image, Rect, runs
-from vision.scene import Scene
+from vision.scene import Bird, Scene
 
 # Time for a step to show its effect, yet too little for a bird that it set falling to land.
 STEP_S = 0.3
@@ -23,8 +25,11 @@ LONGEST_STIR_S = 1.5
 LOCK_S = 3.0
 # A countdown changes the picture at least this often.
 COUNT_S = 1.2
+# On a screen that keeps changing, a reload waits this long.
 RELOAD_AFTER_S = 12.0
 RESTART_LIMIT_S = 30.0
+# In many clones, a life's timers add pipes to the next unless they get this long to run out.
+REST_S = 3.5
 MOST_STEPS = 12
 
 
@@ -51,7 +56,9 @@ class Restarter:
         self._moving_columns = np.zeros(THUMBNAIL[0], bool)
         self._script: Iterator[Step] = iter(())
         self._heights: deque[tuple[float, float]] = deque()
-        self._due_s = self._scripted_s = self._bird_height = 0.0
+        self._due_s = self._scripted_s = self._rested_s = 0.0
+        self._bird: Bird | None = None
+        self._is_newly_launched = False
 
     @property
     def elapsed_s(self) -> float:
@@ -72,9 +79,13 @@ class Restarter:
             self._script = self._plan(self._attempt)
             self._due_s = self._scripted_s = rig.now()
         stirring = self._is_stirring(scene) and rig.now() - self._scripted_s < LONGEST_STIR_S
+        self._is_newly_launched &= not stirring
         # A bird that is in the air already is not to be driven into the ceiling.
         high = stirring and self._heights[-1][1] < self._field().point(0, 0.3)[1]
         if rig.holding or high or not rig.guard.shows_the_game:
+            return None
+        if rig.now() < self._rested_s and not stirring:
+            self._attempt = None
             return None
         if rig.now() < self._due_s:
             return self._catch() if stirring else None
@@ -82,6 +93,8 @@ class Restarter:
         self._moving_columns |= self._attempt.observe(image)
         # The other steps may end a life, or pause it.
         step = self.flap if stirring else next(self._script)
+        if self._attempt is None:
+            return None
         self._scripted_s = self._scripted_s if stirring else rig.now()
         # Aiming takes some frames, which a bird in the air cannot spare.
         if step is Control.CLICK and not stirring:
@@ -115,7 +128,7 @@ class Restarter:
 
     def arrived(self) -> bool:
         """Keep what worked, and say whether the steps known before were enough."""
-        attempt, self._attempt = self._attempt, None
+        attempt, self._attempt, self._is_newly_launched = self._attempt, None, False
         if attempt is None:
             return True
         known = [step for step in self.steps if step != self.flap]
@@ -135,15 +148,23 @@ class Restarter:
             self.steps = (*ordered[-MOST_STEPS:], self.flap)
         return set(useful) <= set(known)
 
+    def rest(self) -> None:
+        """Leave the game alone for a while, unless its bird is in the air."""
+        self._rested_s = self._rig.now() + REST_S
+
     def abandon(self) -> None:
         self._attempt = None
 
     def _plan(self, attempt: Attempt) -> Iterator[Step]:
         yield self.flap
-        while attempt.idle_s < (LOCK_S if self.steps else 2 * STEP_S):
+        is_hopeless = self._rig.needs_relaunch and not self._is_newly_launched
+        promising = set(self.steps) - {self.flap} if is_hopeless else self.steps
+        while attempt.idle_s < (LOCK_S if promising else 2 * STEP_S):
             yield from self._known_round(attempt)
             if self.elapsed_s > 3 * PATIENCE_S:
                 break
+        if is_hopeless:
+            yield from self._relaunch()
         attempt.searched = True
         clicked: list[Spot] = []
         while True:
@@ -157,10 +178,22 @@ class Restarter:
                 yield from self._each(attempt, [Control.CLICK])
             if spot := self._likeliest_button(clicked):
                 clicked.append(spot)
+                # One that is still sliding in will have moved on after this, and is not clicked.
+                yield self.flap
                 yield from self._each(attempt, [spot])
-            elif self.elapsed_s > RELOAD_AFTER_S:
+            elif attempt.frozen_s > 2 * LOCK_S or self.elapsed_s > RELOAD_AFTER_S:
                 yield from self._each(attempt, [*risky, Control.F5])
                 clicked.clear()
+                # A page takes a moment to load.
+                yield from [self.flap] * 3
+                if attempt.idle_s > LOCK_S:
+                    yield from self._relaunch()
+
+    def _relaunch(self) -> Iterator[Step]:
+        """It ends this attempt."""
+        if self._rig.relaunch():
+            self._attempt, self._is_newly_launched, self._rig.needs_relaunch = None, True, True
+        yield self.flap
 
     def _each(self, attempt: Attempt, steps: Sequence[Step]) -> Iterator[Step]:
         for step in steps:
@@ -203,11 +236,11 @@ class Restarter:
         heights, now_s, bird = self._heights, self._rig.now(), scene and scene.bird
         if scene and bird and scene.fresh:
             heights.append((now_s, bird.y))
-            self._bird_height = bird.height
+            self._bird = bird
         while heights and heights[0][0] < now_s - 1.5 * STEP_S:
             heights.popleft()
         ys = [y for _, y in heights]
-        least = max(0.8 * self._bird_height, BOB * self._field().height)
+        least = max(0.8 * self._bird.height if self._bird else 0, BOB * self._field().height)
         return len(ys) > 2 and max(ys) - min(ys) > least
 
     def _is_showing(self, step: Step) -> bool:
@@ -219,8 +252,8 @@ class Restarter:
         return isinstance(step, Spot) and bool(step.looks) and self._is_showing(step)
 
     def _likeliest_button(self, clicked: list[Spot]) -> Spot | None:
-        image = self._picture()
-        for box in menus.find_buttons(image, self._field(), self.in_play):
+        image, field = self._picture(), self._field()
+        for box in [*menus.find_buttons(image, field, self.in_play), *self._birds(image, field)]:
             if not any(
                 box.contains(spot.point) and self._is_showing(spot)
                 for spot in clicked + self._fatal
@@ -228,3 +261,12 @@ class Restarter:
                 point = box.point(0.5, 0.5)
                 return Spot.at(point, menus.thumbnail(image, point))
         return None
+
+    def _birds(self, image: Image, field: Rect) -> list[Rect]:
+        """Some games start over at a click on the dead bird."""
+        view = View.of(image, image, field)
+        largest = sorted(view.parts(Label.BIRD), key=lambda part: -part[4])[:1]
+        boxes = [view.box(*part[:4]) for part in largest]
+        if bird := self._bird:
+            boxes.insert(0, Rect(round(bird.x), round(bird.y), 1, 1).grown(round(bird.height / 2)))
+        return [box for box in boxes if field.contains(box.point(0.5, 0.5))]

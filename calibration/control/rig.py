@@ -55,6 +55,7 @@ class Rig:
         *,
         launched: bool = False,
         whole_window: bool = True,
+        relaunch: Callable[[], None] | None = None,
     ) -> None:
         self.guard = Guard(screen, clock, buttons.user_inputs, launched, whole_window)
         self.camera = camera = Camera(screen, clock, self.guard)
@@ -62,6 +63,9 @@ class Rig:
         # Where a click that is aimed at nothing in particular goes.
         self.click_point = camera.bounds.point(*CLICK_POINTS[0])
         self.sights = Sights()
+        self._relaunch = relaunch
+        # Whether nothing but that has been found to follow a death.
+        self.needs_relaunch = False
         self._held: Control | None = None
         self._due_s = self._release_s = math.inf
 
@@ -106,6 +110,16 @@ class Rig:
         self._held, self._due_s = control, self.now() + hold_s
         self._release_s = self._due_s + STALL_S
         return control is control_of(step)
+
+    def relaunch(self) -> bool:
+        """End the game and start it again, if it is the bot's own and in view. Says whether."""
+        if not (self._relaunch and self.guard.shows_the_game) or self.camera.screen.obstacle:
+            return False
+        self.release()
+        self._relaunch()
+        # A new page may hear no key until it has been clicked.
+        self.guard.keyboard_is_the_games = False
+        return True
 
     def release(self) -> None:
         if self._held:

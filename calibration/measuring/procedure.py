@@ -32,7 +32,7 @@ PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
 RESTART_TRIALS = 2
 LEAST_ASPECT = 1.3
-RETRY_WITHIN_S = 60.0
+RETRY_WITHIN_S = 150.0
 LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
 NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself with --region"
 
@@ -64,35 +64,32 @@ def calibrate(
     rig.click_point = rig.camera.bounds.point(*CLICK_POINTS[0])
     while True:
         with suppress(Interrupted):
-            return _measure_with_a_retry(rig, window, report, hints)
+            return _measure_with_retries(rig, window, report, hints)
         while rig.next_frame().hidden:
             pass
 
 
-def _measure_with_a_retry(
+def _measure_with_retries(
     rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
 ) -> Calibration:
-    started_s = rig.now()
-    try:
+    """For as long as something keeps flying, since a wrong bird or flap may have been taken."""
+    until_s, first = rig.now() + RETRY_WITHIN_S, None
+    while True:
         try:
             return _measure(rig, window, report, hints)
-        except CalibrationFailed as failure:
-            # Something else may have been taken for the bird, or a wrong input for the flap.
-            doubtful = failure.stage is Stage.PIPES or isinstance(failure, NeverFlown)
-            if not doubtful or rig.now() - started_s > RETRY_WITHIN_S:
-                raise
-            try:
-                return _measure(rig, window, report, hints)
-            except CalibrationFailed as second:
-                # A game that was left dead hides the first fault behind another.
-                raise (failure if second.stage is Stage.CONTROLS else second) from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise CalibrationFailed(
-            Stage.PIPES,
-            f"a measurement is impossible ({'.'.join(map(str, fault['loc']))} {fault['msg']})",
-            NARROW_THE_VIEW,
-        ) from error
+        except ValidationError as error:
+            fault = error.errors()[0]
+            problem = (
+                f"a measurement is impossible ({'.'.join(map(str, fault['loc']))} {fault['msg']})"
+            )
+            failure = CalibrationFailed(Stage.PIPES, problem, NARROW_THE_VIEW)
+        except CalibrationFailed as failed:
+            failure = failed
+        # A game that was left dead hides the first fault behind another.
+        first = first or failure
+        doubtful = failure.stage is Stage.PIPES or isinstance(failure, NeverFlown)
+        if not doubtful or rig.now() > until_s:
+            raise first if failure.stage is Stage.CONTROLS else failure
 
 
 def _measure(

@@ -10,14 +10,10 @@ from benchmarks import variety
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.play.restarts import GameChanged
-from bundled_game.cabinet import Page
-from bundled_game.design import BUTTON, Death, Design, LifeCycle, Start, Style, Trigger, Wiring
+from bundled_game.design import Design, Style, Trigger, Wiring
 from bundled_game.rules import Flight, Ground, Rules
 from bundled_game.themes import THEMES
-from bundled_game.world import Stage
-from calibration.control.guard import ELSEWHERE
-from calibration.control.inputs import FLAP_CONTROLS, Control, Spot
-from vision.errors import UserError
+from calibration.control.inputs import Control
 
 ROOMY = Rules(gap=130, spacing=220, largest_shift=70)
 
@@ -190,69 +186,6 @@ def test_a_click_is_found_however_it_is_read(trigger):
     profile, run = played(bench_for(wiring=Wiring(("click",), trigger)), 10)
     assert profile.controls.flap is Control.CLICK
     assert run.scores >= [3]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("way_on", ["Play", "RESTART", "Go on"])
-@pytest.mark.parametrize("first", [True, False], ids=["above", "below"])
-def test_the_button_that_restarts_is_clicked_and_no_other(way_on, first):
-    buttons = (way_on, "Exit") if first else ("Exit", way_on)
-    cycle = LifeCycle(restart=BUTTON, way_on=way_on, buttons=buttons)
-    bench = bench_for(cycle=cycle, style=Style(margins=(60, 40, 60, 50)))
-    (spot,) = [step for step in calibrate_on(bench).controls.restart if isinstance(step, Spot)]
-    bench.sleep(1)
-    assert bench.cabinet.buttons[way_on].collidepoint(spot.point)
-    assert bench.cabinet.misclicks == 0
-
-
-@pytest.mark.parametrize("retitled", [True, False])
-def test_nothing_is_pressed_once_a_click_has_led_elsewhere(retitled):
-    cycle = LifeCycle(restart=BUTTON, way_on="None", buttons=("Play",))
-    bench = bench_for(cycle=cycle, style=Style(decoy=True))
-    if not retitled:
-        bench.title = lambda: "Game"
-    with pytest.raises(UserError, match=ELSEWHERE):
-        calibrate_on(bench)
-    assert (bench.cabinet.page, bench.sent[-1][1]) == (Page.ELSEWHERE, Control.CLICK)
-    assert bench.cabinet.misclicks == 1
-
-
-def test_restart_keys_come_only_while_dead_and_a_reload_last():
-    bench = bench_for(cycle=LifeCycle(restart="f5"))
-    assert Control.F5 in calibrate_on(bench).controls.restart
-    sent = [control for _, control in bench.sent]
-    assert {Control.ENTER, Control.R, Control.CLICK} <= set(sent[: sent.index(Control.F5)])
-    for time_s, control in bench.sent:
-        assert control in FLAP_CONTROLS or not bench.truths[int(time_s * 30)].alive
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "cycle",
-    [
-        LifeCycle(title="enter", start=Start.COUNTDOWN, restart="enter", restart_kills=True),
-        LifeCycle(start=Start.AT_ONCE, death=Death.SILENT),
-        LifeCycle(start=Start.AT_ONCE, death=Death.RELOAD),
-        LifeCycle(start=Start.AT_ONCE, death=Death.EXIT),
-        LifeCycle(
-            title=BUTTON, death=Death.DIALOG, lock_s=2, back_to_title=True, buttons=("Play",)
-        ),
-    ],
-    ids=["countdown", "silent", "reload", "exit", "two steps"],
-)
-def test_every_death_is_seen_and_followed_by_a_life(cycle):
-    bench = bench_for(replace(ROOMY, reach_up=75), cycle=cycle)
-    _, run = played(bench, 30)
-    assert run.deaths >= 3
-    assert run.outcome.scoreboard.deaths == pytest.approx(run.deaths, abs=1)
-
-
-def test_play_finds_a_way_back_that_the_profile_does_not_know(profile):
-    bench = Workbench(Setup(restart=Control.R))
-    bench.world.start()
-    bench.sleep(3)
-    assert bench.world.stage is Stage.OVER
-    assert play_on(bench, profile, 15).scores >= [3]
 
 
 def test_a_game_that_has_become_another_is_reported(profile):

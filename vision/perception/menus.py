@@ -1,12 +1,13 @@
 """Reads start and death screens: their buttons, and where none are."""
 
-from functools import cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from vision.classes import Label
+from vision.perception.labels import Reading, read
 from vision.perception.view import View
 from vision.picture import Image, Rect, differs
 
@@ -15,21 +16,29 @@ from vision.picture import Image, Rect, differs
 CLICK_POINTS = ((0.9, 0.45), (0.9, 0.3), (0.1, 0.3), (0.1, 0.45), (0.9, 0.2), (0.75, 0.2))
 # A button's height, in field heights, and its width, in its own heights.
 BUTTON_HEIGHT, BUTTON_ASPECT = (0.028, 0.2), (0.8, 9.0)
+# A share of the field. What is wider is its ground.
+WIDEST = 0.95
 OUTLINE_CONTRAST = 24
 THUMBNAIL = 12, 8
-LABEL = 48, 12
-WELCOME = "play,start,restart,retry,replay,again,ok,yes,go,continue,play again,try again,new game"
-SHUNNED = (
-    "exit,quit,close,no,share,tweet,rate,shop,help,about,settings,options,credits,scores,mode,"
-    "hard,hard mode,2 players,more games,exit game,quit game,leaderboard,difficulty"
-)
 # A label that correlates with a word less than this has not been read.
-LEGIBLE, SURE = 0.5, 0.8
+LEGIBLE, PLAIN, SURE = 0.5, 0.6, 0.8
+# It is still left alone if it is this much nearer to a way out than to a way in.
+NEARER = 0.12
+# Ink with no box round it is what is darker, or lighter, than one of these greys.
+GREYS = range(32, 256, 32)
+# It is looked for in a field of at most this many rows, less these shares at its sides and ends.
+READ_ROWS, RIM = 512, (0.12, 0.12)
+# In field heights.
+SMALLEST_LETTER = 0.014
+# In its own heights: an icon has nothing this near to it, and words are nearer than that.
+ICON_SPACE, WORD_SPACE = 0.2, 0.8
 
 
 class Button(NamedTuple):
     box: Rect
     merit: float
+    # 0 if it has not been read.
+    welcome: float
 
 
 def calm_point(image: Image, field: Rect) -> tuple[int, int]:
@@ -45,30 +54,32 @@ def calm_point(image: Image, field: Rect) -> tuple[int, int]:
 
 
 def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]:
-    """Labelled boxes that were not there during play, the likeliest way into a game first.
+    """Labels that were not there during play, the likeliest way into a game first.
 
-    Those whose label reads as a way out of it are left out.
+    Those that read as a way out of it are left out. One with no box has to read as a way in.
     """
-    buttons, view = [], View.of(image, image, field)
-    for box in _boxes(_outlines(image), field):
-        appeared = in_play is None or differs(box.crop(image), box.crop(in_play)).mean() > 0.3
-        label = _label(box.crop(image))
-        if not appeared or label is None:
-            continue
-        welcome, shunned = (_likeness(label, words) for words in (WELCOME, SHUNNED))
+    boxes = (box for box in _boxes(_outlines(image), field) if box.width < WIDEST * field.width)
+    boxed = {box: read(ink) for box in boxes if (ink := _ink_on(box.crop(image))) is not None}
+    view = View.of(image, image, field) if boxed else None
+    buttons = []
+    for box, (welcome, shunned) in (boxed | _bare_ways_in(image, field, list(boxed))).items():
+        changed = 1 if in_play is None else differs(box.crop(image), box.crop(in_play)).mean()
         across = abs(box.point(0.5, 0.5)[0] - field.point(0.5, 0.5)[0]) / field.width
         down = (box.top - field.top) / field.height
-        read = welcome > max(LEGIBLE, shunned)
-        # Icons at the rim mute, pause or lead away.
-        central = across < 0.3 and 0.15 < down < 0.88
-        # The hollows of large letters are faces too.
-        wide = box.width > 1.6 * box.height
-        if (read and (wide or welcome > SURE)) or (
-            central and wide and shunned < max(LEGIBLE, welcome)
+        # Icons at the rim mute, pause or lead away. The hollows of large letters are faces too.
+        central, wide = across < 0.3 and 0.15 < down < 0.88, box.width > 1.6 * box.height
+        is_read = welcome > max(LEGIBLE if wide else SURE, shunned)
+        is_harmless = shunned < max(welcome, min(LEGIBLE, welcome + NEARER))
+        if changed > (0.3 if box in boxed else 0.15) and (
+            is_read or (central and wide and is_harmless)
         ):
             leftward = 0.1 * (box.left - field.left) / field.width
-            likely = 3 * read * welcome + float(view.mask(Label.BUTTON, box).mean())
-            buttons.append(Button(box, likely - across - 0.7 * down - leftward))
+            likely = is_read * (0.3 + 4 * (welcome - LEGIBLE))
+            likely += 1 + view.mask(Label.BUTTON, box).mean() if view and box in boxed else 0
+            buttons.append(Button(box, likely - across - 0.7 * down - leftward, is_read * welcome))
+    # Beside a plain way in, what cannot be read is something else.
+    if any(button.welcome > PLAIN for button in buttons if button.box in boxed):
+        buttons = [button for button in buttons if button.welcome]
     return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]
 
 
@@ -111,42 +122,51 @@ def _boxes(edges: Image, field: Rect) -> list[Rect]:
     return boxes
 
 
-def _label(face: Image) -> Image | None:
-    """The lettering on a face, at a standard size. None if the face is blank."""
+def _ink_on(face: Image) -> Image | None:
+    """None if the face is blank."""
     ink = cv2.absdiff(face, np.full_like(face, np.median(face, axis=(0, 1))))[..., :3].max(axis=2)
     count, labels = cv2.connectedComponents((ink > max(40, ink.max() // 2)).view(np.uint8))
     rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1], [0]])
     letters = ~np.isin(np.arange(count), rim)[np.asarray(labels, int)]
-    return _standardised(letters.view(np.uint8)) if letters.mean() > 0.015 else None
+    return letters.view(np.uint8) if letters.mean() > 0.015 else None
 
 
-def _standardised(ink: Image) -> Image:
-    """Unit length and zero mean, so that a dot product is a correlation; then the log aspect."""
-    box = Rect(*cv2.boundingRect(ink))
-    small = cv2.resize(box.crop(ink).astype(np.float32), LABEL, interpolation=cv2.INTER_AREA)
-    cells: Image = cv2.GaussianBlur(small, (0, 0), 0.8).ravel()
-    cells -= cells.mean()
-    return np.append(cells / (np.linalg.norm(cells) + 1e-6), np.log(box.width / box.height))
+def _bare_ways_in(image: Image, field: Rect, boxes: list[Rect]) -> dict[Rect, Reading]:
+    """Where readings of one place disagree, the surest holds."""
+    middle, step = field.inset(*RIM), max(field.height / READ_ROWS, 1)
+    grey = cv2.cvtColor(middle.crop(image), cv2.COLOR_BGRA2GRAY)
+    grey = cv2.resize(grey, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+    readings = [
+        (Rect(*(round(step * side) for side in box)).moved(*middle[:2]), read(ink))
+        for level in GREYS
+        for side in (grey < level, grey > level)
+        for are_icons in (True, False)
+        for box, ink in _marks(side.view(np.uint8), field.height / step, are_icons)
+    ]
+    taken, found = list(boxes), {}
+    for box, reading in sorted(readings, key=lambda mark: -max(mark[1])):
+        if max(reading) > SURE and all(box.overlap(other).is_empty for other in taken):
+            taken.append(box)
+            if reading.welcome > reading.shunned:
+                found[box] = reading
+    return found
 
 
-def _likeness(label: Image, words: str) -> float:
-    shapes = _shapes(words)
-    misshapen = np.maximum(np.abs(shapes[:, -1] - label[-1]) - 0.25, 0)
-    return float((shapes[:, :-1] @ label[:-1] - 0.5 * misshapen).max())
-
-
-@cache
-def _shapes(words: str) -> Image:
-    """Each word in the usual letter cases and two weights. The play triangle is welcome too."""
-    sheets: list[Image] = []
-    for text in {
-        case(word) for word in words.split(",") for case in (str.upper, str.title, str.capitalize)
-    }:
-        for weight in (1, 3):
-            sheet = np.zeros((80, 500), np.uint8)
-            cv2.putText(sheet, text, (5, 55), cv2.FONT_HERSHEY_SIMPLEX, 1.5, (255,), weight)
-            sheets.append(sheet)
-    if words is WELCOME:
-        corners = np.array([(0, 0), (36, 20), (0, 40)])
-        sheets.append(cv2.fillConvexPoly(np.zeros((41, 41), np.uint8), corners, (255,)))
-    return np.array([_standardised((sheet > 127).view(np.uint8)) for sheet in sheets])
+def _marks(ink: Image, field_height: float, are_icons: bool) -> Iterator[tuple[Rect, Image]]:
+    """Each icon, or else each line of words."""
+    if are_icons:
+        # It parts them from the outlines that they lie on.
+        ink = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(ink)
+    glyphs = np.flatnonzero(stats[:, 2:4].max(axis=1) < BUTTON_HEIGHT[1] * field_height)
+    space, least = (ICON_SPACE, BUTTON_HEIGHT[0]) if are_icons else (WORD_SPACE, SMALLEST_LETTER)
+    joined = np.zeros_like(ink)
+    for left, top, width, height in stats[glyphs, :4].tolist():
+        reach = round(space * height / 2)
+        joined[top : top + height, max(left - reach, 0) : left + width + reach] = 1
+    for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if (around := Rect(*cv2.boundingRect(contour))).height > least * field_height:
+            own = np.isin(around.crop(parts), glyphs).view(np.uint8)
+            box = Rect(*cv2.boundingRect(own))
+            if (box.width < 1.3 * box.height) == are_icons:
+                yield box.moved(around.left, around.top), own

@@ -62,6 +62,12 @@ class View:
     def y(self, row: float) -> float:
         return self.area.top + row * self.segmentation.down
 
+    def box(self, column: int, row: int, columns: int, rows: int) -> Rect:
+        left, top = round(self.x(column)), round(self.y(row))
+        return Rect(
+            left, top, round(self.x(column + columns)) - left, round(self.y(row + rows)) - top
+        )
+
     def parts(self, label: Label) -> list[list[int]]:
         """The column, row, width, height and area of each patch with the label, in cells."""
         stats = cv2.connectedComponentsWithStats((self.labels == label).view(np.uint8))[2]

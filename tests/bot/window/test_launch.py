@@ -11,7 +11,7 @@ import pytest
 from benchmarks.arena import ROOT
 from benchmarks.clones import Clone, attempt, random_game
 from bundled_game.chance import draw_design
-from bundled_game.design import Death, Start
+from bundled_game.design import NOTHING, Death, Start
 from calibration.store import ProfileFolder
 
 pytestmark = pytest.mark.live
@@ -25,9 +25,14 @@ def test_a_page_in_chromium_with_a_button_beside_an_exit(tmp_path):
     assert (result.failure, result.misclicks) == ("", 0)
 
 
-def test_a_game_that_exits_at_each_death_is_started_again(tmp_path):
-    cycles = ((seed, draw_design(seed).cycle) for seed in range(500))
-    seed = next(s for s, c in cycles if (c.death, c.start) == (Death.EXIT, Start.AT_ONCE))
+@pytest.mark.parametrize(
+    "traits",
+    [{"death": Death.EXIT, "start": Start.AT_ONCE}, {"restart": NOTHING, "start": Start.FLAP}],
+    ids=["exits", "stays dead"],
+)
+def test_a_game_that_has_no_way_back_is_started_again(tmp_path, traits):
+    cycles = ((seed, vars(draw_design(seed).cycle)) for seed in range(500))
+    seed = next(seed for seed, cycle in cycles if traits.items() <= cycle.items())
     assert attempt(random_game(seed), ROOT, tmp_path / "run", pipes=4).failure == ""
     commands = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
     assert not [command for command in commands if str(tmp_path) in " ".join(command)]

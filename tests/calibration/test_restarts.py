@@ -1,0 +1,160 @@
+"""The ways back from a death, on the virtual clock."""
+
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.workbench import Setup, Workbench
+from bundled_game.cabinet import Page
+from bundled_game.design import (
+    BIRD,
+    BUTTON,
+    NOTHING,
+    Death,
+    Entrance,
+    Face,
+    LifeCycle,
+    Start,
+    Style,
+)
+from bundled_game.world import Stage
+from calibration.control.guard import ELSEWHERE
+from calibration.control.inputs import FLAP_CONTROLS, Control, Spot
+from tests.calibration.test_clones import ROOMY, bench_for, played
+from vision.errors import UserError
+from vision.perception.menus import find_buttons
+from vision.picture import Rect
+
+WAYS_OUT = "Exit", "Share", "Hard mode", "Settings"
+
+
+def dead(cycle):
+    bench = bench_for(cycle=cycle)
+    bench.world.start()
+    bench.sleep(3)
+    return bench
+
+
+@pytest.mark.parametrize("face", list(Face))
+@pytest.mark.parametrize("way_on", ["Play", "Retry"])
+@pytest.mark.parametrize("way_out", WAYS_OUT)
+def test_the_way_in_comes_first_and_no_way_out_is_offered(face, way_on, way_out):
+    bench = dead(LifeCycle(restart=BUTTON, way_on=way_on, buttons=(way_out, way_on), face=face))
+    points = [
+        box.point(0.5, 0.5) for box in find_buttons(bench.grab(), Rect(0, 0, *bench.size), None)
+    ]
+    assert bench.cabinet.buttons[way_on].collidepoint(points[0])
+    assert not any(map(bench.cabinet.buttons[way_out].collidepoint, points))
+
+
+def by_button(*buttons, **traits):
+    return LifeCycle(restart=BUTTON, way_on=buttons[0], buttons=buttons, **traits)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "cycle",
+    [
+        by_button("Retry", "Share", face=Face.BARE_ICON, title=BUTTON),
+        by_button("Opnieuw", "Exit", entrance=Entrance.FADE),
+        by_button("Play", "Share", entrance=Entrance.SLIDE, lock_s=2),
+        by_button("OK", notice=True, title="r", back_to_title=True),
+        LifeCycle(restart=BIRD),
+    ],
+    ids=["an arrow alone", "an unknown word fades in", "slides in", "three steps", "the bird"],
+)
+def test_odd_ways_back_are_found_and_used(cycle):
+    bench = bench_for(replace(ROOMY, reach_up=75), cycle=cycle)
+    _, run = played(bench, 25)
+    assert run.deaths >= 3
+    assert (bench.cabinet.misclicks, bench.rig().needs_relaunch) == (0, False)
+
+
+def test_a_game_that_nothing_restarts_is_launched_again_and_then_with_no_search():
+    bench = bench_for(replace(ROOMY, reach_up=75), cycle=LifeCycle(restart=NOTHING))
+    _, run = played(bench, 15)
+    assert run.deaths >= 2
+    assert {control for s, control in bench.sent if s > run.outcome.started_s} <= {*FLAP_CONTROLS}
+
+
+def test_a_game_that_is_out_of_sight_is_not_ended():
+    bench = bench_for()
+    rig = bench.rig()
+    rig.next_frame()
+    bench.hidden = True
+    assert (rig.relaunch(), bench.closed) == (False, None)
+
+
+def test_poor_lives_are_followed_by_a_rest_in_which_timers_run_out(profile):
+    bench, dead_s = Workbench(Setup()), [0.0]
+
+    def spoil(turn):
+        if bench.world.stage is Stage.OVER:
+            dead_s.append(bench.cabinet.stage_s)
+        bench.deaf = max(dead_s) < 3 and bench.cabinet.stage_s > 1 and bench.truths[-1].alive
+
+    assert play_on(bench, profile, 22, watchers=(spoil,)).scores[2] >= 5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way_on", ["Play", "RESTART", "Go on"])
+@pytest.mark.parametrize("first", [True, False], ids=["above", "below"])
+def test_the_button_that_restarts_is_clicked_and_no_other(way_on, first):
+    buttons = (way_on, "Exit") if first else ("Exit", way_on)
+    cycle = LifeCycle(restart=BUTTON, way_on=way_on, buttons=buttons)
+    bench = bench_for(cycle=cycle, style=Style(margins=(60, 40, 60, 50)))
+    (spot,) = [step for step in calibrate_on(bench).controls.restart if isinstance(step, Spot)]
+    bench.sleep(1)
+    assert bench.cabinet.buttons[way_on].collidepoint(spot.point)
+    assert bench.cabinet.misclicks == 0
+
+
+@pytest.mark.parametrize("retitled", [True, False])
+def test_nothing_is_pressed_once_a_click_has_led_elsewhere(retitled):
+    cycle = LifeCycle(restart=BUTTON, way_on="None", buttons=("Play",))
+    bench = bench_for(cycle=cycle, style=Style(decoy=True))
+    if not retitled:
+        bench.title = lambda: "Game"
+    with pytest.raises(UserError, match=ELSEWHERE):
+        calibrate_on(bench)
+    assert (bench.cabinet.page, bench.sent[-1][1]) == (Page.ELSEWHERE, Control.CLICK)
+    assert bench.cabinet.misclicks == 1
+
+
+def test_restart_keys_come_only_while_dead_and_a_reload_last():
+    bench = bench_for(cycle=LifeCycle(restart="f5"))
+    assert Control.F5 in calibrate_on(bench).controls.restart
+    sent = [control for _, control in bench.sent]
+    assert {Control.ENTER, Control.R, Control.CLICK} <= set(sent[: sent.index(Control.F5)])
+    for time_s, control in bench.sent:
+        assert control in FLAP_CONTROLS or not bench.truths[int(time_s * 30)].alive
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "cycle",
+    [
+        LifeCycle(title="enter", start=Start.COUNTDOWN, restart="enter", restart_kills=True),
+        LifeCycle(start=Start.AT_ONCE, death=Death.SILENT),
+        LifeCycle(start=Start.AT_ONCE, death=Death.RELOAD),
+        LifeCycle(start=Start.AT_ONCE, death=Death.EXIT),
+        LifeCycle(
+            title=BUTTON, death=Death.DIALOG, lock_s=2, back_to_title=True, buttons=("Play",)
+        ),
+    ],
+    ids=["countdown", "silent", "reload", "exit", "two steps"],
+)
+def test_every_death_is_seen_and_followed_by_a_life(cycle):
+    bench = bench_for(replace(ROOMY, reach_up=75), cycle=cycle)
+    _, run = played(bench, 30)
+    assert run.deaths >= 3
+    assert run.outcome.scoreboard.deaths == pytest.approx(run.deaths, abs=1)
+
+
+def test_play_finds_a_way_back_that_the_profile_does_not_know(profile):
+    bench = Workbench(Setup(restart=Control.R))
+    bench.world.start()
+    bench.sleep(3)
+    assert bench.world.stage is Stage.OVER
+    assert play_on(bench, profile, 15).scores >= [3]
