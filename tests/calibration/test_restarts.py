@@ -57,7 +57,7 @@ def by_button(*buttons, **traits):
     "cycle",
     [
         by_button("Retry", "Share", face=Face.BARE_ICON, title=BUTTON),
-        by_button("Opnieuw", "Exit", entrance=Entrance.FADE),
+        by_button("Aloita", "Exit", entrance=Entrance.FADE),
         by_button("Play", "Share", entrance=Entrance.SLIDE, lock_s=2),
         by_button("OK", notice=True, title="r", back_to_title=True),
         LifeCycle(restart=BIRD),

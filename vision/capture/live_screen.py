@@ -16,6 +16,8 @@ from vision.picture import Image, Point, Rect
 RECHECK_S = 0.5
 # What a cover leaves behind stays on the screen until the game has drawn itself again.
 REDRAW_S = 0.15
+# While it is being polled, a window is asked this often to show what it has drawn.
+ASK_S = 0.002
 # A new size counts once it has lasted this long.
 RESIZE_S = 1.0
 RAISE_LIMIT_S, RAISE_POLL_S = 3.0, 0.02
@@ -43,7 +45,7 @@ class LiveScreen:
         self._view = View(self._watched, [])
         self._obstacle, self.message_is_up = UNFOCUSED, False
         self._objection: Callable[[], str] = str
-        self._surveyed_s = self._blocked_s = -math.inf
+        self._surveyed_s = self._blocked_s = self._asked_s = -math.inf
         self._size, self._sized_s = target.size, 0.0
 
     @property
@@ -120,6 +122,10 @@ class LiveScreen:
     def grab(self, part: Rect | None = None) -> Image | None:
         if self._obstacle:
             return None
+        if (now_s := time.perf_counter()) - self._asked_s > ASK_S:
+            self._asked_s = now_s
+            with suppress(WindowClosed):
+                self._desktop.ask_to_show(self.window)
         if part:
             return self._capture.grab(part.moved(*self.place[:2]))
         image = self._capture.grab(self.place)

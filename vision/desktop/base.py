@@ -96,6 +96,10 @@ class Desktop(ABC):
         """False only if nothing about this window or those around it has changed since."""
         return True
 
+    def ask_to_show(self, window: Window) -> None:
+        """Have it show what it has drawn, if it holds that back."""
+        return
+
     def exclusive(self) -> AbstractContextManager[None]:
         """Holds all windows still from a check to its press, where the system can."""
         return nullcontext()

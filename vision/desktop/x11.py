@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any
 
 from Xlib import X, error
@@ -37,6 +38,7 @@ class X11Desktop(Desktop):
         self._extensions = self._display.list_extensions()
         self.under_wayland = wayland or "XWAYLAND" in self._extensions
         self._events = Events(self, self._display)
+        self._is_java = lru_cache(1)(self._has_java_parts)
 
     def close(self) -> None:
         with suppress(error.ConnectionClosedError):
@@ -136,6 +138,23 @@ class X11Desktop(Desktop):
             self._events.read()
         stirred, self._events.stirred = self._events.stirred, False
         return stirred
+
+    def ask_to_show(self, window: Window) -> None:
+        """Java sends its drawing to the server only every 0.1 s, or when any event reaches it."""
+        with still_open():
+            if self._is_java(window.id):
+                handle, nothing = (
+                    self._handle(window.id),
+                    self._display.get_atom("_FLAPPYBOT_NOTHING"),
+                )
+                handle.send_event(
+                    ClientMessage(window=handle, client_type=nothing, data=(32, [0] * 5))
+                )
+                self._display.flush()
+
+    def _has_java_parts(self, window_id: int) -> bool:
+        children = self._handle(window_id).query_tree().children
+        return any(child.get_wm_name() == "FocusProxy" for child in children)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
