@@ -41,7 +41,7 @@ def draw_design(seed: int) -> Design:
     rules = _course(dice, _flight(dice, fps, wiring), fps, style.bird_size)
     drift = dice.choice([0, 0, 0, 0, 0.1])
     design = Design(rules, wiring, _cycle(dice, wiring), style, fps, drift, dice.choice(TITLES))
-    return _with_odd_ways_on(dice, design)
+    return _with_oddities(dice, design)
 
 
 def _flight(dice: Random, fps: float, wiring: Wiring) -> Rules:
@@ -135,7 +135,7 @@ def _cycle(dice: Random, wiring: Wiring) -> LifeCycle:
     )
 
 
-def _with_odd_ways_on(dice: Random, design: Design) -> Design:
+def _with_oddities(dice: Random, design: Design) -> Design:
     cycle, rules = design.cycle, design.rules
     cycle = replace(
         cycle,
@@ -151,7 +151,10 @@ def _with_odd_ways_on(dice: Random, design: Design) -> Design:
         restart = dice.choice([cycle.restart] * 14 + ["f5", NOTHING, *bird])
         cycle = replace(cycle, restart=restart, notice=dice.random() < 0.08)
     entry = (rules.bird_x + BIRD_WIDTH) / (0.4 * design.fps) * (dice.random() < 0.06)
-    return replace(design, cycle=cycle, rules=replace(rules, entry=entry))
+    # Flown as a parabola, it is one, so the course still suits it.
+    is_plain = rules.flight is Flight.PARABOLA and design.wiring.trigger is not Trigger.HELD
+    flight = Flight.STACKED if is_plain and dice.random() < 0.1 else rules.flight
+    return replace(design, cycle=cycle, rules=replace(rules, entry=entry, flight=flight))
 
 
 def _style(dice: Random) -> Style:

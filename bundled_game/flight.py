@@ -8,6 +8,7 @@ from bundled_game.rules import Flight, Rules
 LONG_AGO = 10_000
 # Additive flaps build up to this many times the speed of one.
 FASTEST_CLIMB = 1.8
+ADDING = Flight.ADDITIVE, Flight.STACKED
 
 
 class Motion(NamedTuple):
@@ -20,12 +21,13 @@ def advance(rules: Rules, motion: Motion, pressed: bool) -> Motion:
     flap = pressed and motion.ticks_since_flap + 1 >= rules.cooldown_ticks
     age = 0 if flap else min(motion.ticks_since_flap + 1, LONG_AGO)
     # Only a speed outlasts the flap; a climb or a jump ends at rest.
-    carried = rules.flight in (Flight.PARABOLA, Flight.ADDITIVE) or motion.step > 0
+    carried = rules.flight in (Flight.PARABOLA, *ADDING) or motion.step > 0
     step = min(motion.step * carried + rules.gravity, rules.fall_cap)
     if rules.flight is Flight.EASED and age < rules.climb_ticks:
         step = rules.flap * (1 - math.cos(math.pi * (age + 0.5) / rules.climb_ticks))
-    elif flap and rules.flight is Flight.ADDITIVE:
-        step = max(step + rules.flap, FASTEST_CLIMB * rules.flap)
+    elif flap and rules.flight in ADDING:
+        kept = min(step, 0) if rules.flight is Flight.STACKED else step
+        step = max(kept + rules.flap, FASTEST_CLIMB * rules.flap)
     elif flap:
         step = rules.flap
     return Motion(step, age)

@@ -13,6 +13,7 @@ class Flight(StrEnum):
 
     PARABOLA = "sets the speed"
     ADDITIVE = "adds to the speed"
+    STACKED = "stops a fall, and then adds to the speed"
     EASED = "climbs at this mean speed, gently at first"
     JUMP = "moves the bird at once"
 

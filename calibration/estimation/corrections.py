@@ -31,8 +31,12 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
         changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
     many = fit.answered >= FLAPS_FOR_FLIGHT
     if fit.additive and (many or not old.boost_px):
-        if abs(fit.additive.boost - old.boost_px) > BOOST_TOLERANCE * old.boost_px:
-            additive = {"flight_px": fit.additive.flight, "boost_px": fit.additive.boost}
+        flight, boost, _, stops_fall = fit.additive
+        if (
+            abs(boost - old.boost_px) > BOOST_TOLERANCE * old.boost_px
+            or stops_fall != old.stops_fall
+        ):
+            additive = {"flight_px": flight, "boost_px": boost, "stops_fall": stops_fall}
             return changes | additive | {"carry_px": (0.0,), "cooldown_s": 0}
     if old.boost_px:
         if many and not fit.additive and _flaps_set_the_speed(old, fit):
@@ -63,7 +67,9 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
 def _flaps_set_the_speed(old: Physics, fit: FlapFit) -> bool:
     """Whether flaps that met very different speeds all left at one."""
     span = max(2, round(KINK_S / old.frame_s))
-    ends = [(arc[span], arc[-1] - arc[-1 - span]) for arc in fit.arcs if len(arc) > 2 * span]
+    fastest = 0 if old.stops_fall else np.inf
+    arcs = (arc for arc in fit.arcs if len(arc) > 2 * span)
+    ends = [(arc[span], min(arc[-1] - arc[-1 - span], fastest)) for arc in arcs]
     if len(ends) < FLAPS_FOR_FLIGHT:
         return False
     left_at, met = np.ptp(np.quantile(ends, [0.1, 0.9], axis=0), axis=0) / span

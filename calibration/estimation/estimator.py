@@ -112,6 +112,8 @@ class Estimator:
         profile = self.profile
         with suppress(ValidationError):
             physics = dict(profile.physics) | changes
-            uncertainty = profile.uncertainty | {name: errors[name] for name in changes}
+            uncertainty = profile.uncertainty | {
+                name: errors[name] for name in changes if name in errors
+            }
             content = dict(profile, physics=physics, uncertainty=uncertainty)
             self.profile = Profile.model_validate(content)

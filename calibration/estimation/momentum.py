@@ -1,6 +1,7 @@
 """Detects and fits flight in which a flap adds to the bird's speed."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from vision.picture import runs
 
 # The shares of its speed that the bird might lose in a second, as exponents.
 DRAGS = (0.0, 0.7, 1.5, 3.0, 6.0)
-FEWEST_FLAPS = 5
+FEWEST_FLAPS, FEWEST_CLIMBS = 5, 2
 SHORTEST_ARC_S, LONGEST_ARC_S = 0.1, 0.6
 
 
@@ -19,6 +20,15 @@ class Additive(NamedTuple):
     flight: tuple[float, ...]
     boost: float
     boost_error: float
+    stops_fall: bool
+
+
+class Corner(NamedTuple):
+    """The glides before and after a flap, or a burst of them with these pauses."""
+
+    before: Floats
+    pauses: list[int]
+    after: Floats
 
 
 def fit_additive(
@@ -26,40 +36,71 @@ def fit_additive(
 ) -> Additive | None:
     """`dues` are the ticks on which presses should have acted. None if flaps set the speed."""
     shortest, longest = (max(3, round(s / frame_s)) for s in (SHORTEST_ARC_S, LONGEST_ARC_S))
-    # The paths either side of each flap, as long as they are unbroken.
-    corners = []
-    for (earlier, due), (_, later) in pairwise(pairwise(dues)):
-        before, after = heights[earlier + 1 : due + 1][-longest:], heights[due:later][:longest]
-        whole = not (np.isnan(before).any() or np.isnan(after).any())
-        if whole and min(len(before), len(after)) >= shortest:
-            corners.append((before, after))
+    corners = list(_corners(dues, heights, shortest, longest))
     if len(corners) < FEWEST_FLAPS:
         return None
 
     keeps = [float(np.exp(-drag * frame_s)) for drag in DRAGS]
-    fits = [_fit_glides([arc for corner in corners for arc in corner], keep) for keep in keeps]
+    glides = [arc for corner in corners for arc in (corner.before, corner.after)]
+    fits = [_fit_glides(glides, keep) for keep in keeps]
     # Drag must earn its place.
     best = int(np.argmin([fit[0] * (1.15 if index else 1) for index, fit in enumerate(fits)]))
     keep, (misfit, gravity, speeds) = keeps[best], fits[best]
     unflapped, flapped = speeds[::2, 1], speeds[1::2, 0]
     # A press that was lost keeps all the speed, in any game.
     acted = unflapped - flapped > max(0, 0.3 * np.quantile(unflapped - flapped, 0.9))
-    if gravity <= 0 or acted.sum() < FEWEST_FLAPS or misfit > 0.5 + 0.02 * bird_height:
-        return None
+    bursts = [corner.pauses for corner in compress(corners, acted)]
     unflapped, flapped = unflapped[acted], flapped[acted]
-    boost = float(np.median(unflapped - flapped))
+    is_single = np.array([not pauses for pauses in bursts], bool)
+    if gravity <= 0 or is_single.sum() < FEWEST_FLAPS or misfit > 0.5 + 0.02 * bird_height:
+        return None
+
+    def explain(fastest_kept: float) -> tuple[float, Floats]:
+        """The boost, and the speed that each corner's last flap added it to."""
+        kept = np.minimum(unflapped, fastest_kept)
+        boost = float(np.median((kept - flapped)[is_single]))
+        for index, pauses in enumerate(bursts):
+            for pause in pauses:
+                shares = keep ** np.arange(pause + 1)
+                speed = shares[-1] * (kept[index] - boost) + gravity * shares[:-1].sum()
+                kept[index] = min(max(speed, flapped.min() + boost), fastest_kept)
+        return boost, kept
+
+    # The kind of flap that fits leaves the steadier boost.
+    kinds = {False: explain(np.inf), True: explain(0)}
+    stops_fall = min(kinds, key=lambda kind: float(np.std(kinds[kind][1] - flapped)))
+    boost, kept = kinds[stops_fall]
     # Between flaps that met very different speeds, how much of the difference lived on.
-    apart, still_apart = (np.subtract.outer(speed, speed) for speed in (unflapped, flapped))
+    apart, still_apart = (np.subtract.outer(speed, speed) for speed in (kept, flapped))
     telling = apart > 0.3 * boost
-    if telling.sum() < FEWEST_FLAPS or np.median(still_apart[telling] / apart[telling]) < 0.65:
+    if boost <= 0 or telling.sum() < FEWEST_FLAPS or telling.any(axis=0).sum() < FEWEST_CLIMBS:
+        return None
+    if np.median(still_apart[telling] / apart[telling]) < 0.65:
         return None
 
     cap = max(_fastest_fall(heights, shortest), boost)
     steps = [min(float(flapped.min()), -1.6 * boost)]
     while steps[-1] < cap and len(steps) * frame_s < 2.5:
         steps.append(keep * steps[-1] + gravity)
-    error = float(np.std(unflapped - flapped) / np.sqrt(len(flapped)))
-    return Additive(tuple(np.cumsum(steps).round(2).tolist()), round(boost, 3), error)
+    error = float(np.std(kept - flapped) / np.sqrt(len(flapped)))
+    return Additive(tuple(np.cumsum(steps).round(2).tolist()), round(boost, 3), error, stops_fall)
+
+
+def _corners(dues: list[int], heights: Floats, shortest: int, longest: int) -> Iterator[Corner]:
+    before: Floats | None = None
+    pauses: list[int] = []
+    for due, later in pairwise([*dues, len(heights)]):
+        if later - due < shortest:
+            pauses.append(later - due)
+            continue
+        after = _unbroken(heights[due:later][:longest])
+        if before is not None and min(len(before), len(after)) >= shortest:
+            yield Corner(before, pauses, after)
+        before, pauses = _unbroken(heights[due + 1 : later + 1][::-1][:longest])[::-1], []
+
+
+def _unbroken(path: Floats) -> Floats:
+    return path[: np.isnan(np.append(path, np.nan)).argmax()]
 
 
 def _fit_glides(arcs: list[Floats], keep: float) -> tuple[float, float, Floats]:

@@ -216,6 +216,7 @@ def _physics(
         flight_px=flaps.additive.flight if flaps.additive else flaps.flight,
         carry_px=(0.0,) if flaps.additive else flaps.carry,
         boost_px=flaps.additive.boost if flaps.additive else 0,
+        stops_fall=bool(flaps.additive and flaps.additive.stops_fall),
         cooldown_s=0 if flaps.additive else round(flaps.cooldown * frame.value, 4),
         scroll_px_s=round(pipes.scroll_per_frame.value / frame.value, 2),
         pipe_width_px=round(pipes.width.value, 1),

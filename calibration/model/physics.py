@@ -39,6 +39,8 @@ class Physics(Section):
     # If above 0, a flap does not start the curve over: it adds this much upward speed, in
     # pixels a frame, and the bird goes on from the part of the curve that has that speed.
     boost_px: float = Field(default=0, ge=0, le=10_000)
+    # Whether such a flap first stops a fall, so that it only ever adds to a climb.
+    stops_fall: bool = False
     # The game ignores a flap this soon after the last.
     cooldown_s: float = Field(default=0, ge=0, le=1)
     scroll_px_s: float = Field(ge=5, le=10_000)
@@ -73,7 +75,7 @@ class Physics(Section):
         """Where on the curve a flap puts a bird that is this many frames along it."""
         if not self.boost_px:
             return 0
-        places = _resumptions(self.flight_px, self.boost_px)
+        places = _resumptions(self.flight_px, self.boost_px, self.stops_fall)
         return places[min(max(frames, 0), len(places) - 1)]
 
     def rise(self, frames: int) -> float:
@@ -129,9 +131,10 @@ def _run_up(flight: tuple[float, ...]) -> int:
 
 
 @lru_cache(8)
-def _resumptions(flight: tuple[float, ...], boost: float) -> list[int]:
+def _resumptions(flight: tuple[float, ...], boost: float, stops_fall: bool) -> list[int]:
     steps = np.diff(flight, prepend=0)
-    return [int(np.abs(steps - (step - boost)).argmin()) for step in steps]
+    kept = np.minimum(steps, 0) if stops_fall else steps
+    return [int(np.abs(steps - (step - boost)).argmin()) for step in kept]
 
 
 def opening_climb(flight: tuple[float, ...]) -> tuple[float, ...]:

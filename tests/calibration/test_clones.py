@@ -141,8 +141,18 @@ def test_an_additive_flap_is_measured():
 
 
 @pytest.mark.slow
+def test_a_flap_that_only_adds_to_a_climb_is_learned():
+    bench = bench_for(replace(ROOMY, flight=Flight.STACKED, largest_shift=140))
+    run = play_on(bench, calibrate_on(bench), 60, train=True)
+    physics = run.profile.physics
+    assert (physics.stops_fall, physics.boost_px) == (True, pytest.approx(9, abs=1.5))
+    assert max(run.scores) >= 20
+
+
+@pytest.mark.slow
 def test_lost_presses_do_not_make_a_flap_additive():
-    bench = variety.draw(6054)
+    setup = variety.draw(6054).setup
+    bench = Workbench(replace(setup, design=replace(setup.design, cycle=LifeCycle())))
     profile = calibrate_on(bench)
     umpire = variety.Umpire(bench, math.inf, pipes=0, deaths=8)
     run = play_on(bench, profile, 45, train=True, watchers=(umpire,))
