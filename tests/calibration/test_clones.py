@@ -10,7 +10,7 @@ from benchmarks import variety
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.play.restarts import GameChanged
-from bundled_game.design import Design, Style, Trigger, Wiring
+from bundled_game.design import Design, LifeCycle, Style, Trigger, Wiring
 from bundled_game.rules import Flight, Ground, Rules
 from bundled_game.themes import THEMES
 from calibration.control.inputs import Control
