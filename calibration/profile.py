@@ -36,8 +36,10 @@ class WindowIdentity(Section):
         return self
 
     def is_same_window(self, other: Self) -> bool:
-        alike = (self.application, self.size_px) == (other.application, other.size_px)
-        return alike and same_title(self.title, other.title)
+        return self.size_px == other.size_px and self.is_titled_like(other)
+
+    def is_titled_like(self, other: Self) -> bool:
+        return self.application == other.application and same_title(self.title, other.title)
 
 
 class Layout(Section):

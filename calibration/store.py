@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -112,6 +112,15 @@ class ProfileFolder:
         folders = (cls.named(name if number == 1 else f"{name}-{number}") for number in count(1))
         return next(folder for folder in folders if folder not in taken)
 
+    @classmethod
+    def titled_like(cls, window: WindowIdentity) -> list[ProfileFolder]:
+        """Those of this window at any size."""
+        folders = []
+        for folder in cls.all():
+            with suppress(UserError):
+                folders += [folder] * folder.load().window.is_titled_like(window)
+        return folders
+
     @property
     def name(self) -> str:
         return self.path.name
@@ -136,8 +145,8 @@ class ProfileFolder:
         if self.path.exists():
             raise UserError(f"There is already a profile named {self.name!r}. Give another name.")
 
-    def save(self, calibration: Calibration) -> None:
-        """Store a new calibration. The one before it, and its models, move to `earlier`."""
+    def save(self, calibration: Calibration, kept: Sequence[Path] = ()) -> None:
+        """All that was stored is copied to `earlier`, and only what is `kept` also stays."""
         stored = [path for path in self.path.glob("[!.]*") if path.is_file()]
         self.keep_copies(*stored)
         # Both are whole before either takes its place.
@@ -146,7 +155,7 @@ class ProfileFolder:
             file.flush()
             write_profile(calibration.profile, self.path / PROFILE_NAME)
         for path in stored:
-            if path.name not in (PROFILE_NAME, PICTURE_NAME):
+            if path.name not in (PROFILE_NAME, PICTURE_NAME) and path not in kept:
                 path.unlink()
         with replacing(self.path / FLAPS_NAME) as file:
             file.write(

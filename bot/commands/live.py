@@ -21,11 +21,10 @@ from vision.capture.recording import require_unused
 def calibrate(
     where: Where, name: str | None, overrides: Overrides, watch: bool, preview: Preview | None
 ) -> None:
-    with (
-        opened(where) as game,
-        session_at(game, _folder_for(game, name), overrides, preview) as session,
-    ):
-        session.measure(watch, to_stderr=False)
+    with opened(where) as game:
+        folder, others = _folder_for(game, name), _others_for(game, name)
+        with session_at(game, folder, overrides, preview, others) as session:
+            session.measure(watch, to_stderr=False)
 
 
 def run(where: Where, name: str | None, overrides: Overrides, options: RunOptions) -> None:
@@ -38,7 +37,8 @@ def run(where: Where, name: str | None, overrides: Overrides, options: RunOption
         folder = _folder_for(game, name)
         game, stored = _with_profile(game, folder)
         profile = stored and overrides.apply(stored)
-        with session_at(game, folder, overrides, options.preview) as session:
+        others = _others_for(game, name)
+        with session_at(game, folder, overrides, options.preview, others) as session:
             if options.watch:
                 session.watch(profile, options)
             else:
@@ -61,6 +61,10 @@ def record(title: str, path: Path, duration_s: float | None) -> None:
 
 def _folder_for(game: Game, name: str | None) -> ProfileFolder:
     return ProfileFolder.for_window(game.identity) if name is None else ProfileFolder.named(name)
+
+
+def _others_for(game: Game, name: str | None) -> list[ProfileFolder]:
+    return ProfileFolder.titled_like(game.identity) if name is None else []
 
 
 def _with_profile(game: Game, folder: ProfileFolder) -> tuple[Game, Profile | None]:

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bot import terminal
@@ -15,6 +15,7 @@ from bot.play.outcome import Watcher
 from bot.play.recalibration import play_and_recalibrate
 from bot.play.recorder import recording_to
 from bot.play.restarts import GameChanged
+from bot.storage.carry_over import found_again, save_with_models
 from bot.storage.screens import keep_screens, recall_screens
 from bot.terminal import say
 from bot.window.attach import Game, attached, identity_of
@@ -42,21 +43,24 @@ from vision.errors import UserError
 SHORTEST_WAIT_S = 6.0
 
 
-@dataclass(frozen=True)
+@dataclass
 class Session:
     game: Game
     rig: Rig
     folder: ProfileFolder
     overrides: Overrides
     preview: Preview | None
+    # One of these may prove to be of this game at another size, and replace an empty `folder`.
+    others: Sequence[ProfileFolder] = ()
+    locks: ExitStack = field(default_factory=ExitStack)
 
     def measure(self, watch: bool = False, to_stderr: bool = True) -> Profile:
-        game, rig, folder = self.game, self.rig, self.folder
+        game, rig = self.game, self.rig
         request = "Play three short lives" if watch else "Leave the mouse and keys alone"
         if not watch:
             self._await_game()
         say(f"Calibrating {game.identity.title!r}. {request}; {game.how_to_stop}")
-        started_s = rig.now()
+        started_s, may_have_moved = rig.now(), rig.guard.has_moved
 
         def report(stage: Stage) -> None:
             say(f"{rig.now() - started_s:5.1f} s  {stage}")
@@ -75,14 +79,28 @@ class Session:
         finally:
             rig.release()
             rig.sights.listener = None
-        profile = self.overrides.apply(calibration.profile)
-        folder.save(replace(calibration, profile=profile))
+        profile, folder = self._save(calibration, may_have_moved), self.folder
         keep_screens(rig.guard, folder)
         folder.mark_used()
         output = terminal.console(to_stderr)
         output.print(f"Calibrated in {rig.now() - started_s:.1f} s.")
         output.print(terminal.two_columns(measurements(profile)))
         output.print(f"Saved {folder.path / PROFILE_NAME}, with {PICTURE_NAME}.", soft_wrap=True)
+        return profile
+
+    def _save(self, calibration: procedure.Calibration, may_have_moved: bool) -> Profile:
+        new = calibration.profile
+        for folder in [self.folder] if self.folder.exists else self.others:
+            if found := found_again(folder, new, may_have_moved):
+                if folder != self.folder:
+                    self.locks.enter_context(folder.locked())
+                self.folder, (carried, rescaling) = folder, found
+                profile = self.overrides.apply(carried)
+                save_with_models(folder, replace(calibration, profile=profile), rescaling)
+                say(f"It is {folder.name!r}, at {rescaling.scale:.0%}. What it learned is kept.")
+                return profile
+        profile = self.overrides.apply(new)
+        self.folder.save(replace(calibration, profile=profile))
         return profile
 
     def play(
@@ -152,12 +170,16 @@ class Session:
 
 @contextmanager
 def session_at(
-    game: Game, folder: ProfileFolder, overrides: Overrides, preview: Preview | None
+    game: Game,
+    folder: ProfileFolder,
+    overrides: Overrides,
+    preview: Preview | None,
+    others: Sequence[ProfileFolder] = (),
 ) -> Iterator[Session]:
-    with folder.locked(), attached(game) as rig:
+    with ExitStack() as locks, folder.locked(), attached(game) as rig:
         recall_screens(rig.guard, folder)
         try:
-            yield Session(game, rig, folder, overrides, preview)
+            yield Session(game, rig, folder, overrides, preview, others, locks)
         except (CalibrationFailed, GameChanged) as failure:
             if (picture := rig.sights.picture()) is not None:
                 write_picture(picture, path := home() / FAILURE_NAME)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bot.play.outcome import Outcome
-from bot.play.restarts import FalseStart, GameChanged
+from bot.play.restarts import FalseStart, GameChanged, Moved
 from calibration.control.rig import Rig
 from calibration.measuring.failure import CalibrationFailed
 from calibration.profile import Profile
@@ -33,7 +33,7 @@ def play_and_recalibrate(
             return outcome
         if isinstance(failure, FalseStart):
             false_starts += 1
-        elif isinstance(failure, GameChanged) and pipes == pipes_when_measured:
+        elif not isinstance(failure, Moved | Resized) and pipes == pipes_when_measured:
             # A new measurement that gained no pipe would not gain one the second time.
             return outcome
         pipes_when_measured, paused_s = pipes, rig.now()

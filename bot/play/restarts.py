@@ -34,6 +34,11 @@ class FalseStart(GameChanged):
     """The game has never behaved as its profile says."""
 
 
+class Moved(GameChanged):
+    def __init__(self) -> None:
+        super().__init__("The game has moved within its window")
+
+
 class AutoRestart:
     """Presses the restart steps whenever no life is in progress."""
 
@@ -47,12 +52,14 @@ class AutoRestart:
         # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
         self._ready_s = rig.now() + SOONEST_S
         self._scoreless = self._poor_lives = 0
-        self._skilled = skilled
+        self._skilled, self._guard = skilled, rig.guard
         self._trial_lives = TRIAL_LIVES if unproven and skilled else math.inf
         self._scoreless_limit = SCORELESS_LIMIT if skilled else math.inf
 
     def advance(self, frame: Frame, scene: Scene) -> Step | None:
         restarter, geometry = self._restarter, self._geometry
+        if self._guard.has_moved:
+            raise Moved
         if frame.image is not None:
             self._sights.note(Sight(frame.time_s, frame.image, geometry.field, scene, geometry))
         if scene.fresh or frame.hidden:

@@ -9,6 +9,7 @@ from calibration.archive import ADVICE, read_archive, write_archive
 from calibration.estimation import hitbox
 from calibration.estimation.estimator import Estimator
 from calibration.model.physics import Physics, Uncertainty
+from calibration.model.rescaling import Rescaling
 from calibration.profile import Profile
 from calibration.store import ProfileFolder
 from vision.errors import UserError
@@ -67,6 +68,17 @@ def write_game_model(folder: ProfileFolder, estimator: Estimator) -> None:
         calibrated=calibrated, physics=profile.physics, uncertainty=profile.uncertainty
     )
     _write(folder, record, estimator.hitbox_evidence)
+
+
+def rescale_game_model(folder: ProfileFolder, rescaling: Rescaling) -> None:
+    """The evidence of the hitbox counts lengths in gaps."""
+    if stored := _read(folder):
+        record, evidence = stored
+        calibrated, physics = map(rescaling.physics, (record.calibrated, record.physics))
+        errors = rescaling.uncertainty(record.uncertainty)
+        _write(
+            folder, _Record(calibrated=calibrated, physics=physics, uncertainty=errors), evidence
+        )
 
 
 def move_out_of_old_table(folder: ProfileFolder) -> None:

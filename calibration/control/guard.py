@@ -32,6 +32,15 @@ ELSEWHERE = f"The window no longer shows the game. Bring it back, or {TAKE_OVER}
 IN_USE = "You are using the game's window. Leave it alone to go on."
 
 
+def is_in_place(field: Rect, known: Rect, window_width: int) -> bool:
+    """By the borders that it has. Feet are not compared, as a measured field ends at the floor."""
+    sides = (field.left, known.left, 0), (field.top, known.top, 0)
+    return all(
+        now == rim or abs(now - before) <= SAME_PLACE_PX
+        for now, before, rim in (*sides, (field.right, known.right, window_width))
+    )
+
+
 class Guard:
     """It lasts for a whole command or environment, and sees every picture before anything else.
 
@@ -58,6 +67,8 @@ class Guard:
         self.heard: deque[UserInput] = deque(maxlen=64)
         # The input that was answered by the flight which proved the window a game.
         self.flap: Control | None = None
+        # Whether that flight was in another place than the game had been measured in.
+        self.has_moved = False
         self._harmless: set[Control] = set()
         self._named: set[Point] = set()
         self._shown = False
@@ -216,6 +227,8 @@ class Guard:
         if proof := self._watch().see(image, now_s):
             # Screens that were learned with the game elsewhere in the window would mislead.
             moved = max(map(abs, map(sub, proof.field, self.field, strict=True))) > SAME_PLACE_PX
+            in_place = is_in_place(proof.field, self.field, self._bounds.width)
+            self.has_moved |= self._field_is_known and not in_place
             self._place(proof.field, [] if moved else None)
             self._recogniser.trust(image)
             self._recogniser.learn(*proof.pictures)

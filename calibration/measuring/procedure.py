@@ -153,6 +153,7 @@ def _measure(
         uncertainty=uncertainty,
     )
     rig.guard.measured(profile.layout.field_px)
+    rig.guard.has_moved = False
     return Calibration(profile, annotate(image, scene, profile.geometry), flaps.arcs)
 
 

@@ -15,6 +15,8 @@ SIDE, DEPTH = 84, 4
 DIMMEST = 232
 # Raise it with any change to the frames, since stored networks would misread them.
 VERSION = 1
+# Views whose proportions differ by less than this share give like frames.
+SAME_SHAPE = 0.04
 
 
 def small_frame(image: Image | None, scene: Scene, view: Rect) -> Image:
@@ -55,3 +57,8 @@ class FrameStack:
     def push(self, frame: Image) -> Image:
         self._frames.extend([frame] * (1 if self._frames else DEPTH))
         return cv2.merge(list(self._frames))
+
+
+def is_same_view(first: Rect, second: Rect) -> bool:
+    """Whether two views of a game give like frames, at whatever size and place."""
+    return abs(first.width * second.height / (first.height * second.width) - 1) < SAME_SHAPE

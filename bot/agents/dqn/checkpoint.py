@@ -15,6 +15,7 @@ from calibration.archive import ADVICE, read_archive, write_archive
 from calibration.profile import Profile
 from vision.errors import UserError
 from vision.perception import stack
+from vision.picture import Rect
 
 # The last two are Adam's running means of the gradient and of its square.
 ARRAYS = "best", "latest", "target", "adam_mean", "adam_square"
@@ -36,6 +37,13 @@ def _preprocessing(settings: DqnSettings, profile: Profile) -> dict[str, int | l
         "frames_per_decision": stride_for(settings.decisions_hz, profile.physics.frame_s),
         "presses": PRESSES,
     }
+
+
+def _is_alike(name: str, then: int | list[int] | None, now: int | list[int]) -> bool:
+    match then, now:
+        case [_, _, width, height], [*view] if name == "view_px" and min(width, height) > 0:
+            return stack.is_same_view(Rect(0, 0, width, height), Rect(*view))
+    return then == now
 
 
 @dataclass
@@ -60,7 +68,7 @@ class Checkpoint:
         memory, arrays = read_archive(path, Memory, ARRAYS)
         expected = cls.new(memory.settings, profile, 0)
         for name, now in expected.memory.preprocessing.items():
-            if (then := memory.preprocessing.get(name)) != now:
+            if not _is_alike(name, then := memory.preprocessing.get(name), now):
                 raise UserError(
                     f"{path} was trained on other pictures: its {name} was {then}, and is now "
                     f"{now}. Undo that change, or start again with `flappybot train --fresh`."
