@@ -5,7 +5,7 @@ from enum import Enum
 
 from pygame import Rect
 
-from bundled_game.design import BIRD, BUTTON, FLAP, Death, Design, Entrance, Face, Start
+from bundled_game.design import BIRD, BUTTON, FLAP, Death, Design, Entrance, Face, Start, Timing
 from bundled_game.reader import Reader
 from bundled_game.rules import BIRD_WIDTH, HEIGHT
 from bundled_game.world import Stage, World
@@ -56,7 +56,9 @@ class Cabinet:
     def frame_s(self) -> float:
         design = self.design
         turn = math.tau * self.world.ticks / design.fps / DRIFT_PERIOD_S
-        return 1 / design.fps / (1 + design.fps_drift * math.sin(turn))
+        # As good as random, and the same however often it is asked for.
+        jitter = design.fps_jitter * math.sin(self.world.ticks**2)
+        return (1 + jitter) / design.fps / (1 + design.fps_drift * math.sin(turn))
 
     @property
     def title(self) -> str:
@@ -112,7 +114,9 @@ class Cabinet:
     def tick(self) -> None:
         world, cycle = self.world, self.design.cycle
         inputs = self._aimed(self._reader.tick())
-        flying = world.stage is Stage.FLYING
+        flying, timing = world.stage is Stage.FLYING, self.design.timing
+        world.elapsed = 1 if timing is Timing.BY_FRAME else self.frame_s * self.design.fps
+        world.stride = world.elapsed if timing is Timing.BY_CLOCK else 1
         if self.page is Page.LOADING and self.stage_s >= RELOAD_S:
             self.boot()
         elif self.notice_is_up and self.way_on in inputs:

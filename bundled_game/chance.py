@@ -19,10 +19,11 @@ from bundled_game.design import (
     Shape,
     Start,
     Style,
+    Timing,
     Trigger,
     Wiring,
 )
-from bundled_game.flight import Motion, advance
+from bundled_game.flight import ADDING, Motion, advance
 from bundled_game.rules import BIRD_HEIGHT, BIRD_WIDTH, Ceiling, Flight, Ground, Rules
 from bundled_game.themes import THEMES, Theme
 
@@ -41,7 +42,7 @@ def draw_design(seed: int) -> Design:
     rules = _course(dice, _flight(dice, fps, wiring), fps, style.bird_size)
     drift = dice.choice([0, 0, 0, 0, 0.1])
     design = Design(rules, wiring, _cycle(dice, wiring), style, fps, drift, dice.choice(TITLES))
-    return _with_oddities(dice, design)
+    return _with_timing(dice, _with_oddities(dice, design))
 
 
 def _flight(dice: Random, fps: float, wiring: Wiring) -> Rules:
@@ -155,6 +156,18 @@ def _with_oddities(dice: Random, design: Design) -> Design:
     is_plain = rules.flight is Flight.PARABOLA and design.wiring.trigger is not Trigger.HELD
     flight = Flight.STACKED if is_plain and dice.random() < 0.1 else rules.flight
     return replace(design, cycle=cycle, rules=replace(rules, entry=entry, flight=flight))
+
+
+def _with_timing(dice: Random, design: Design) -> Design:
+    rules, kind = design.rules, dice.random()
+    if kind < 0.1:
+        ticks = max(2, round(design.fps * dice.uniform(0.03, 0.06)))
+        return replace(design, rules=replace(rules, pipe_ticks=ticks))
+    if kind < 0.35 and rules.flight in (Flight.PARABOLA, *ADDING):
+        timing = dice.choice([Timing.BY_CLOCK, Timing.BY_CLOCK, Timing.MIXED])
+        drift = dice.choice([0, 0.1, 0.25 if timing is Timing.BY_CLOCK else 0.15])
+        return replace(design, timing=timing, fps_drift=drift, fps_jitter=dice.choice([0.1, 0.3]))
+    return replace(design, fps_jitter=dice.choice([0] * 4 + [0.3]))
 
 
 def _style(dice: Random) -> Style:

@@ -103,6 +103,14 @@ class Style:
     margins: tuple[int, int, int, int] = (0, 0, 0, 0)
 
 
+class Timing(StrEnum):
+    """What a longer frame does."""
+
+    BY_FRAME = "it slows the game"
+    BY_CLOCK = "all moves further in it"
+    MIXED = "the pipes move further and the bird gains more speed, but it moves by its speed alone"
+
+
 @dataclass(frozen=True)
 class Design:
     rules: Rules = field(default_factory=Rules)
@@ -114,3 +122,6 @@ class Design:
     fps_drift: float = 0
     # "{score}" in it is filled in.
     title: str = "Flappy Pipe Dream"
+    timing: Timing = Timing.BY_FRAME
+    # The share by which one frame's length differs from the next's.
+    fps_jitter: float = 0

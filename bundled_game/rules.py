@@ -39,6 +39,8 @@ class Rules:
     flap: float = -9
     fall_cap: float = 10
     scroll: float = 4
+    # The pipes have a timer of their own, and move only every so many ticks.
+    pipe_ticks: int = 1
     gap: int = 100
     spacing: int = 148
     # How far the hitbox reaches from the bird's centre.

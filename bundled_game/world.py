@@ -34,7 +34,9 @@ class World:
         self.rules = rules
         self._random = random.Random(seed)
         self.ticks = self.best = self.lives = 0
-        self.travelled = 0.0
+        self.travelled = self._unscrolled = 0.0
+        # How many ticks' worth of gravity and scroll the next step has, and of the bird's speed.
+        self.elapsed = self.stride = 1.0
         self.reset()
 
     def reset(self) -> None:
@@ -73,10 +75,10 @@ class World:
 
     def _move_bird(self, flap: bool) -> None:
         rules = self.rules
-        self.motion = advance(rules, self.motion, flap)
+        self.motion = advance(rules, self.motion, flap, self.elapsed)
         highest = rules.reach_up if rules.ceiling is Ceiling.SOLID else -3 * BIRD_HEIGHT
         lowest = self._floor - min(rules.reach_down, BIRD_HEIGHT / 2)
-        self.bird_y = min(max(self.bird_y + self.motion.step, highest), lowest)
+        self.bird_y = min(max(self.bird_y + self.stride * self.motion.step, highest), lowest)
 
     def _fly(self, flap: bool) -> None:
         self.bird_x = min(self.bird_x + self.rules.entry, self.rules.bird_x)
@@ -95,6 +97,10 @@ class World:
     def _move_pipes(self) -> None:
         rules = self.rules
         scroll = rules.scroll * (1 + rules.speed_up * min(1, self.score / FULL_SPEED_SCORE))
+        self._unscrolled += self.elapsed * scroll
+        if self.ticks % rules.pipe_ticks:
+            return
+        scroll, self._unscrolled = self._unscrolled, 0
         self.travelled += scroll
         for pipe in self.pipes:
             pipe.left -= scroll

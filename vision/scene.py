@@ -97,6 +97,8 @@ class Scene:
     ending: Ending | None = None
     # Pixels a tick, lately; None until the scroll has been measured.
     scroll: float | None = None
+    # Pipes that move in jumps are behind an even scroll by the first of these, and up to the second.
+    arrears: tuple[float, float] = (0, 0)
     # How far right of its measured column the bird has lately flown.
     column_offset: float = 0.0
     # No ending that is yet to be noticed will be dated more than this many ticks before now.

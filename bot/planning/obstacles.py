@@ -80,9 +80,13 @@ def course_ahead(scene: Scene, profile: Profile) -> Course:
     physics = profile.physics
     scroll = scene.scroll or physics.scroll_per_frame
     x = profile.layout.bird_x_px + scene.column_offset + (physics.delay_frames - 1) * scroll
-    behind = x + passed_at(profile) + scroll / 2
+    # Pipes that move in jumps are taken to move evenly, and to be wider by a jump.
+    late, latest = scene.arrears
+    left, right = x + late, x + late - latest
+    behind = right + passed_at(profile) + scroll / 2
     ahead = [gap for gap in scene.gaps if gap.right > behind][:MOST_OBSTACLES]
     pairs = [
-        Obstacle.pair(g.number, g.left - x, g.right - x, g.top, g.bottom, scroll) for g in ahead
+        Obstacle.pair(g.number, g.left - left, g.right - right, g.top, g.bottom, scroll)
+        for g in ahead
     ]
     return Course(scene.tick, pairs)

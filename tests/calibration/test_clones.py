@@ -10,7 +10,7 @@ from benchmarks import variety
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.play.restarts import GameChanged
-from bundled_game.design import Design, LifeCycle, Style, Trigger, Wiring
+from bundled_game.design import Design, LifeCycle, Style, Timing, Trigger, Wiring
 from bundled_game.rules import Flight, Ground, Rules
 from bundled_game.themes import THEMES
 from calibration.control.inputs import Control
@@ -131,6 +131,23 @@ def test_a_game_that_is_slower_than_its_display_is_counted_in_its_own_steps(fps)
     profile = calibrate_on(bench)
     assert profile.physics.frame_s == pytest.approx(1 / fps, rel=0.01)
     assert len(play_on(bench, profile, 30).scores) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rules", "timing"),
+    [
+        (replace(ROOMY, pipe_ticks=2), {}),
+        (ROOMY, {"timing": Timing.BY_CLOCK, "fps_jitter": 0.4, "fps_drift": 0.25}),
+        (ROOMY, {"timing": Timing.MIXED, "fps_jitter": 0.3, "fps_drift": 0.15}),
+    ],
+    ids=["pipes on their own timer", "by the clock", "mixed"],
+)
+def test_each_way_of_keeping_time_is_flown(rules, timing):
+    bench, scenes = bench_for(rules, **timing), []
+    watchers = (lambda turn: scenes.append(turn.scene),)
+    assert play_on(bench, calibrate_on(bench), 25, watchers=watchers).deaths == 0
+    assert scenes[-1].arrears[1] == pytest.approx(ROOMY.scroll * (rules.pipe_ticks - 1), abs=0.3)
 
 
 @pytest.mark.slow

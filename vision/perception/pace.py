@@ -29,10 +29,19 @@ class Pace:
         self._unstudied, self._enough = 0, RECENT
         # Frames that the scroll has lately shown beyond those that the clock has had time for.
         self._lead = 0.0
+        # How many frames the pipes have stood still before each of their latest moves.
+        self._halts = deque([0], maxlen=FEW)
 
     @property
     def scroll(self) -> float | None:
         return self._stride and self._stride / self._ticks
+
+    @property
+    def arrears(self) -> tuple[float, float]:
+        """How far pipes on a timer of their own are behind an even scroll: now, and at the most."""
+        most, stride = statistics.median_low(self._halts), self._stride or 0
+        most *= most * stride > self._grain
+        return stride * min(self._halted, most), stride * most
 
     def is_regular(self, shift: int | None) -> bool:
         """Whether this is the scroll of one frame, in a game whose every frame is one tick."""
@@ -56,12 +65,16 @@ class Pace:
         frames = max(1, round(due))
         self._early = KEPT * min(max(frames - due, 0), 1)
         if shift and self._stride:
+            self._halts.append(self._halted)
             travel = shift - self._halted * self._stride
-            if abs(travel - frames * self._stride) > self._grain:
+            # Pipes that move in jumps say nothing of a single frame.
+            usual = statistics.median_low(self._halts)
+            jumps = usual * self._stride > self._grain
+            if not jumps and abs(travel - frames * self._stride) > self._grain:
                 frames = self._settle(frames, elapsed_s, travel, self._stride)
             else:
                 self._lead /= 2
-            if self._halted * self._stride <= self._grain:
+            if self._halted * self._stride <= self._grain or (jumps and self._halted <= 2 * usual):
                 pictures = self._halted + 1
                 self._recent.extend([(elapsed_s, shift / pictures)] * pictures)
                 self._unstudied += 1

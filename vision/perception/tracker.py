@@ -115,6 +115,7 @@ class Tracker:
             lives.score,
             ending=ending,
             scroll=self._pace.scroll,
+            arrears=self._pace.arrears,
             column_offset=self._column.offset,
             unsure_ticks=lives.unsure_ticks(tick),
         )
