@@ -70,6 +70,9 @@ def run_python(clone: SimpleNamespace, folder: Path) -> None:
     if clone.tk:
         # It may look for its files beside itself.
         os.chdir((folder / clone.tk).parent)
+        # One that fills the screen then has this size on any display.
+        for side, length in zip(("width", "height"), clone.size, strict=True):
+            setattr(tkinter.Misc, f"winfo_screen{side}", lambda _, length=length: length)
     script = clone.script or clone.tk
     sys.path.insert(0, str((folder / script).parent if script else folder))
     if script:

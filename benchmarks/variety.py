@@ -1,5 +1,6 @@
 """Calibrates and plays games of `flappybot game --random`, on the virtual clock."""
 
+import math
 import random
 import statistics
 from collections.abc import Sequence
@@ -26,6 +27,8 @@ LONGEST_RUN_S = 900.0
 
 class Result(NamedTuple):
     calibration_s: float | None
+    # When the life that was mastered began.
+    mastery_s: float | None
     fault: str
     misclicks: int
     pipes: int = 0
@@ -89,7 +92,7 @@ def attempt(
     try:
         profile = calibrate_on(bench)
     except UserError as failure:
-        return Result(None, str(failure).split(". ")[0], bench.cabinet.misclicks)
+        return Result(None, None, str(failure).split(". ")[0], bench.cabinet.misclicks)
     calibration_s = bench.now() - started_s
     umpire = Umpire(bench, started_s + MASTERY_S, pipes, deaths)
     spells: list[tuple[float, float]] = []
@@ -116,6 +119,7 @@ def attempt(
     fault = "" if umpire.mastered else f"scores {scores} {outcome.failure or ''}"
     return Result(
         calibration_s,
+        next((life.began_s - started_s for life in lives if life.score >= pipes), None),
         fault,
         bench.cabinet.misclicks,
         sum(life.score for life in lives),
@@ -139,9 +143,11 @@ def main(
             if result.fault or result.misclicks or result.missed_deaths or result.false_deaths:
                 print(f"seed {seed}: {result}", flush=True)
     times_s = [result.calibration_s for result in results if result.calibration_s]
-    misclicks, passed, died, missed, false = map(sum, zip(*(r[2:] for r in results), strict=True))
+    misclicks, passed, died, missed, false = map(sum, zip(*(r[3:] for r in results), strict=True))
+    mastered_s = [result.mastery_s or math.inf for result in results]
     print(
-        f"Virtual clock: {sum(not result.fault for result in results)} of {count} mastered. "
+        f"Virtual clock: {sum(not result.fault for result in results)} of {count} mastered, by a "
+        f"life that began after a median of {statistics.median(mastered_s):.0f} s. "
         f"{len(times_s)} calibrated: median {statistics.median(times_s):.0f} s, longest "
         f"{max(times_s):.0f} s. {died - missed} of {died} deaths detected; {false} false in "
         f"{passed} pipes. Clicks on a link, exit or mode button: {misclicks}."

@@ -97,7 +97,7 @@ class Scene:
     ending: Ending | None = None
     # Pixels a tick, lately; None until the scroll has been measured.
     scroll: float | None = None
-    # Pipes that move in jumps are behind an even scroll by the first of these, and up to the second.
+    # How far pipes that move in jumps are behind an even scroll: now, and at the most.
     arrears: tuple[float, float] = (0, 0)
     # How far right of its measured column the bird has lately flown.
     column_offset: float = 0.0

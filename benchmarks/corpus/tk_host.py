@@ -92,8 +92,6 @@ def main(folder: str, description: str) -> None:
         mainloop=mainloop,
         after=lambda _, ms, callback, *values: timers.enter(ms / 1000, 0, callback, values),
         after_cancel=lambda _, timer: timers.cancel(timer),
-        winfo_screenwidth=lambda _: width,
-        winfo_screenheight=lambda _: height,
     )
     # Threads that only set timers going would race with the fake clock.
     _replace(threading.Thread, start=lambda thread: thread.run())

@@ -74,7 +74,11 @@ class Pace:
                 frames = self._settle(frames, elapsed_s, travel, self._stride)
             else:
                 self._lead /= 2
-            if self._halted * self._stride <= self._grain or (jumps and self._halted <= 2 * usual):
+            if (
+                0 < self._halted <= 2 * usual
+                if jumps
+                else self._halted * self._stride <= self._grain
+            ):
                 pictures = self._halted + 1
                 self._recent.extend([(elapsed_s, shift / pictures)] * pictures)
                 self._unstudied += 1
