@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.truth import Life, Truth, lives_between
+from benchmarks.truth import Life, Truth, lives_played
 from bot.storage.screens import write_screens
 from bot.window.processes import running, virtual_display
 from calibration.control.recognition import Screens
@@ -74,7 +74,7 @@ class Arena:
         """The bot's report of a run, and the referee's."""
         arguments = "run", "--window", "flappy", "--json", "--duration", str(duration_s), *options
         report = json.loads(self.flappybot(*arguments, limit_s=duration_s + 120))
-        return report, lives_between(self.truths(), *report["clock_s"])
+        return report, lives_played(self.truths(), *report["clock_s"])
 
     def truths(self) -> list[Truth]:
         *lines, _unfinished = (self.folder / "truth.jsonl").read_text().split("\n")

@@ -83,6 +83,16 @@ def lives_between(truths: Iterable[Truth | Call], from_s: float, to_s: float) ->
     return [life for life in lives if life.began_s >= from_s]
 
 
+def lives_played(truths: Sequence[Truth], from_s: float, to_s: float) -> list[Life]:
+    """The same, after what was left of a life that was in progress and went on to a pipe."""
+    lives = lives_between(truths, from_s, to_s)
+    for before in [life for life in lives_between(truths, 0, from_s) if not life.died_s]:
+        whole = lives_between(truths, before.began_s, to_s)[0]
+        if whole.score > before.score:
+            lives.insert(0, replace(whole, began_s=from_s, score=whole.score - before.score))
+    return lives
+
+
 def in_play(lives: Iterable[Life], spells: Sequence[tuple[float, float]]) -> list[Life]:
     """Those that ended in a spell of play, or outlast the last. Calibration dies on purpose."""
     return [

@@ -90,7 +90,7 @@ def attempt(
     bench = draw(seed)
     started_s = bench.now()
     try:
-        profile = calibrate_on(bench)
+        profile = calibrate_on(bench, is_rough=True)
     except UserError as failure:
         return Result(None, None, str(failure).split(". ")[0], bench.cabinet.misclicks)
     calibration_s = bench.now() - started_s

@@ -57,9 +57,12 @@ class Refereed:
         return sum(life.died_s is not None for life in self.lives)
 
 
-def calibrate_on(bench: Workbench) -> Profile:
+def calibrate_on(bench: Workbench, is_rough: bool = False) -> Profile:
     with bench.rig() as rig:
-        return calibrate(rig, bench.identity, lambda stage: None, Hints()).profile
+        calibration = calibrate(rig, bench.identity, lambda stage: None, Hints(is_rough=is_rough))
+        if calibration.pilot:
+            calibration.pilot.hand_over()
+        return calibration.profile
 
 
 class Measured(NamedTuple):

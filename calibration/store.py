@@ -19,6 +19,7 @@ import tomli_w
 from pydantic import BaseModel
 from slugify import slugify
 
+from calibration.control.inputs import Step
 from calibration.measuring.procedure import Calibration
 from calibration.model.physics import Offset
 from calibration.profile import Profile, WindowIdentity
@@ -161,6 +162,14 @@ class ProfileFolder:
             file.write(
                 SeenFlaps(format=1, drops_px=list(calibration.flaps)).model_dump_json().encode()
             )
+
+    def save_way_back(self, steps: tuple[Step, ...]) -> None:
+        profile = self.load()
+        if steps != profile.controls.restart:
+            controls = dict(profile.controls, restart=steps)
+            self.keep_copies(self.path / PROFILE_NAME)
+            changed = Profile.model_validate(dict(profile, controls=controls))
+            write_profile(changed, self.path / PROFILE_NAME)
 
     def flaps(self) -> list[list[float]]:
         """Those that calibration saw, if they were kept."""

@@ -26,6 +26,7 @@ from bot.training.live import LiveTraining
 from bot.training.practice import practise
 from bot.window.attach import Game
 from calibration.control.rig import Rig
+from calibration.measuring.pilot import Pilot
 from calibration.model.physics import Physics
 from calibration.profile import Profile
 from calibration.store import ProfileFolder
@@ -45,6 +46,8 @@ class LiveRun:
     ) -> None:
         self._game, self._rig, self._folder, self._options = game, rig, folder, options
         self._outcome: Outcome | None = None
+        # It has the bird until the first spell of play.
+        self.pilot: Pilot | None = None
         # Noted as play begins, since a new calibration takes the stored model away.
         self._player: dict[str, Any] = {"agent": PERSON}
         self._watchers = watchers
@@ -82,6 +85,7 @@ class LiveRun:
         ):
             # A full collection over every imported module would take longer than a frame.
             gc.freeze()
+            pilot, self.pilot = self.pilot, None
             return play(
                 self._rig,
                 profile,
@@ -91,6 +95,7 @@ class LiveRun:
                 resumed=outcome,
                 unproven=unproven,
                 skilled=isinstance(choice.recipe, PlannedSettings),
+                pilot=pilot,
             )
 
     def keep_score(self, profile: Profile | None) -> None:

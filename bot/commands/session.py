@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bot import terminal
+from bot.agents.settings import PlannedSettings
 from bot.commands.live_run import LiveRun
 from bot.commands.options import RunOptions
 from bot.display.preview import Preview
@@ -24,6 +25,7 @@ from calibration.control.rig import Rig, Stopped
 from calibration.measuring import procedure
 from calibration.measuring.demonstration import Demonstration
 from calibration.measuring.failure import CalibrationFailed, Stage
+from calibration.measuring.pilot import Pilot
 from calibration.measuring.procedure import Hints
 from calibration.overrides import Overrides
 from calibration.profile import Profile
@@ -52,9 +54,13 @@ class Session:
     preview: Preview | None
     # One of these may prove to be of this game at another size, and replace an empty `folder`.
     others: Sequence[ProfileFolder] = ()
-    locks: ExitStack = field(default_factory=ExitStack)
+    # Of what lasts until the session ends.
+    stack: ExitStack = field(default_factory=ExitStack)
+    _pilot: Pilot | None = None
 
-    def measure(self, watch: bool = False, to_stderr: bool = True) -> Profile:
+    def measure(
+        self, watch: bool = False, to_stderr: bool = True, is_rough: bool = False
+    ) -> Profile:
         game, rig = self.game, self.rig
         request = "Play three short lives" if watch else "Leave the mouse and keys alone"
         if not watch:
@@ -73,12 +79,15 @@ class Session:
             if watch:
                 shown = Demonstration(rig).learn(report)
                 hints = Hints(hints.flap or shown.flap, hints.restart or shown.restart)
-            calibration = self._calibrate(report, hints)
+            calibration = self._calibrate(report, replace(hints, is_rough=is_rough))
         except Stopped:
             raise UserError("Stopped before calibration was done. Nothing was changed.") from None
         finally:
             rig.release()
             rig.sights.listener = None
+        if pilot := calibration.pilot:
+            self._pilot = self.stack.enter_context(closing(pilot))
+            pilot.fly_meanwhile()
         profile, folder = self._save(calibration, may_have_moved), self.folder
         keep_screens(rig.guard, folder)
         folder.mark_used()
@@ -93,7 +102,7 @@ class Session:
         for folder in [self.folder] if self.folder.exists else self.others:
             if found := found_again(folder, new, may_have_moved):
                 if folder != self.folder:
-                    self.locks.enter_context(folder.locked())
+                    self.stack.enter_context(folder.locked())
                 self.folder, (carried, rescaling) = folder, found
                 profile = self.overrides.apply(carried)
                 save_with_models(folder, replace(calibration, profile=profile), rescaling)
@@ -109,15 +118,24 @@ class Session:
         self._await_game(options.duration_s)
         if stored and stored.window.region_px[2:] != self.rig.camera.bounds[2:]:
             stored = None
-        profile = stored or self.measure()
+        # The default agent needs no practice, and training goes on fitting its model.
+        is_rough = options.train and isinstance(options.choice.recipe, PlannedSettings)
+        profile = stored or self.measure(is_rough=is_rough)
         self.folder.mark_used()
         with self._live_run(profile, options, watchers) as run:
+            run.pilot = self._pilot
             try:
                 play_and_recalibrate(
                     self.rig, profile, not stored, run.play_by, self._measure_again
                 )
             finally:
                 keep_screens(self.rig.guard, self.folder)
+                self._keep_way_back()
+
+    def _keep_way_back(self) -> None:
+        """One that play had to search for, unless it was with controls given for this run only."""
+        if (steps := self.rig.way_back) and self.overrides.hints == Hints() and self.folder.exists:
+            self.folder.save_way_back(steps)
 
     def watch(self, profile: Profile | None, options: RunOptions) -> None:
         with self._live_run(profile, options, ()) as run:
@@ -176,10 +194,10 @@ def session_at(
     preview: Preview | None,
     others: Sequence[ProfileFolder] = (),
 ) -> Iterator[Session]:
-    with ExitStack() as locks, folder.locked(), attached(game) as rig:
+    with folder.locked(), attached(game) as rig, ExitStack() as stack:
         recall_screens(rig.guard, folder)
         try:
-            yield Session(game, rig, folder, overrides, preview, others, locks)
+            yield Session(game, rig, folder, overrides, preview, others, stack)
         except (CalibrationFailed, GameChanged) as failure:
             if (picture := rig.sights.picture()) is not None:
                 write_picture(picture, path := home() / FAILURE_NAME)

@@ -8,6 +8,7 @@ from bot.play.outcome import UNLIMITED, Limits, Outcome, Watcher
 from bot.play.restarts import AutoRestart
 from calibration.control.inputs import Control, Step
 from calibration.control.rig import Rig
+from calibration.measuring.pilot import Pilot
 from calibration.profile import Profile
 from vision.capture.camera import Frame
 from vision.perception.stack import small_frame
@@ -25,15 +26,22 @@ def play(
     resumed: Outcome | None = None,
     unproven: bool = False,
     skilled: bool = True,
+    pilot: Pilot | None = None,
 ) -> Outcome:
     """Restarts after each death. Time and lives count on from `resumed`.
 
     An `unproven` profile can end in a `FalseStart`. Poor scores are blamed on the profile only if
-    the agent is `skilled`.
+    the agent is `skilled`. A `pilot` has the bird until now.
     """
+    outcome = resumed or Outcome(rig.now(), rig.now())
+    if pilot:
+        with outcome.kept():
+            pilot.hand_over()
+        if outcome.failure:
+            return outcome
+        outcome.started_s = outcome.ended_s = rig.now()
     rig.camera.watch(profile.layout.field_px, profile.essential)
     source = _PlayedGame(rig, profile, AutoRestart(rig, profile, unproven, skilled))
-    outcome = resumed or Outcome(rig.now(), rig.now())
     with rig:
         run_loop(source, profile.geometry, agent, outcome, limits, watchers)
     return outcome

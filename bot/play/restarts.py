@@ -44,7 +44,7 @@ class AutoRestart:
 
     def __init__(self, rig: Rig, profile: Profile, unproven: bool, skilled: bool) -> None:
         controls = profile.controls
-        self._restarter = Restarter(rig, controls.flap, controls.restart)
+        self._restarter = Restarter(rig, controls.flap, rig.way_back or controls.restart)
         self._restarter.field = profile.layout.field_px
         rig.click_point = profile.layout.field_px.point(*CLICK_POINTS[0])
         rig.guard.measured(profile.layout.field_px)
@@ -52,13 +52,13 @@ class AutoRestart:
         # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
         self._ready_s = rig.now() + SOONEST_S
         self._scoreless = self._poor_lives = 0
-        self._skilled, self._guard = skilled, rig.guard
+        self._skilled, self._rig = skilled, rig
         self._trial_lives = TRIAL_LIVES if unproven and skilled else math.inf
         self._scoreless_limit = SCORELESS_LIMIT if skilled else math.inf
 
     def advance(self, frame: Frame, scene: Scene) -> Step | None:
         restarter, geometry = self._restarter, self._geometry
-        if self._guard.has_moved:
+        if self._rig.guard.has_moved:
             raise Moved
         if frame.image is not None:
             self._sights.note(Sight(frame.time_s, frame.image, geometry.field, scene, geometry))
@@ -76,7 +76,8 @@ class AutoRestart:
             # No press follows an ending at once, since it may be the last life asked for.
             return None
         if scene.phase is Phase.PLAYING:
-            restarter.arrived()
+            if not restarter.arrived():
+                self._rig.way_back = restarter.steps
             if restarter.in_play is None and scene.score:
                 restarter.in_play = frame.image
             return None

@@ -66,6 +66,8 @@ class Rig:
         self._relaunch = relaunch
         # Whether nothing but that has been found to follow a death.
         self.needs_relaunch = False
+        # The steps back from a death, if play has found those of the profile wanting.
+        self.way_back: tuple[Step, ...] = ()
         self._held: Control | None = None
         self._due_s = self._release_s = math.inf
 

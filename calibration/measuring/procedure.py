@@ -16,13 +16,17 @@ from calibration.estimation.hitbox import HitboxBelief
 from calibration.estimation.pipe_fit import PipeFit, fit_pipes
 from calibration.measuring.bird_search import with_measured_bird
 from calibration.measuring.failure import CalibrationFailed, Interrupted, Stage
+from calibration.measuring.pilot import Pilot
 from calibration.measuring.probe import find_flap
 from calibration.measuring.trial import NeverFlown, TrialFlights
 from calibration.model.physics import Hitbox, Physics
 from calibration.profile import Controls, Layout, Profile, WindowIdentity
+from vision.classes import Label
 from vision.overlay import annotate
+from vision.perception.game_picture import ground_top
 from vision.perception.lives import LOW
 from vision.perception.menus import CLICK_POINTS
+from vision.perception.view import View
 from vision.picture import Image, Rect, differs, row_sums
 from vision.scene import Geometry, Phase
 
@@ -32,6 +36,8 @@ PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
 RESTART_TRIALS = 2
 LEAST_ASPECT = 1.3
+# A share of the ground.
+PIPES_IN_FRONT = 0.03
 RETRY_WITHIN_S = 150.0
 LONGEST_CLIMB_S, LONGEST_FALL_S = 2.0, 10.0
 NARROW_THE_VIEW = "Close busy programs, or narrow the view to the game itself with --region"
@@ -43,20 +49,24 @@ class Calibration:
     picture: Image
     # What the flight curve was fitted to.
     flaps: Sequence[list[float]] = ()
+    # Given if the bird has been left in the air.
+    pilot: Pilot | None = None
 
 
 @dataclass(frozen=True)
 class Hints:
-    """Controls that a person has shown or named, which are then not searched for."""
+    """Controls that a person has shown or named are not searched for."""
 
     flap: Control | None = None
     restart: tuple[Step, ...] = ()
+    # Play will go on fitting the model, so a first rough one will do.
+    is_rough: bool = False
 
 
 def calibrate(
     rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
 ) -> Calibration:
-    """Measure the game in view, and leave it with no life in progress.
+    """Measure the game in view, and unless it `is_rough`, leave it with no life in progress.
 
     After a pause it starts again, so that nothing is measured across one.
     """
@@ -106,24 +116,10 @@ def _measure(
     restarter.steps = tuple(step for step in restarter.steps if step not in rivals)
     trial = TrialFlights(rig, finding, restarter, report)
     trial.enter(Stage.PIPES)
-    flaps, pipes = _fly_gaps(rig, trial, finding.geometry)
+    flaps, pipes = _fly_gaps(rig, trial, finding.geometry, hints.is_rough)
     trial.recognise(flaps.flight)
-
-    # The longest fall there is room for gives the end of the flight curve as well as the floor.
-    trial.enter(Stage.FLOOR)
-    if trial.scene.phase is not Phase.PLAYING:
-        trial.take_off()
-    trial.fly(LONGEST_CLIMB_S, up_to=pipes.highest_top)
-    landed = _drop(trial, Stage.FLOOR, finding.geometry, pipes)
-
-    # A new way back may only have finished what was tried before it, so it must work twice.
-    trial.enter(Stage.RESTART)
-    for _ in range(RESTART_TRIALS):
-        if landed and trial.way_back_proven:
-            break
-        # Falling straight from the start leaves no time for a pipe to come first.
-        trial.take_off()
-        landed |= _drop(trial, Stage.RESTART, finding.geometry, pipes)
+    trial.scroll_px_s = pipes.scroll_per_frame.value / finding.geometry.frame_s
+    landed = not hints.is_rough and _die_and_restart(trial, finding.geometry, pipes)
 
     geometry = with_measured_bird(finding.geometry, trial.trace)
     flaps = fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height) or flaps
@@ -132,6 +128,8 @@ def _measure(
     field = trial.survey.field(geometry)
     # A floor set too low costs little, and one set too high bars the lowest gaps.
     floor = _find_floor(image, field, geometry, trial.lowest_bird) if landed else field.bottom
+    if hints.is_rough:
+        floor = _drawn_floor(image, geometry.field, pipes) or floor
     bottom = min(round(floor + geometry.bird_height), geometry.field.bottom)
     physics, uncertainty = _physics(trial, geometry, flaps, pipes)
     profile = Profile(
@@ -153,11 +151,14 @@ def _measure(
         uncertainty=uncertainty,
     )
     rig.guard.measured(profile.layout.field_px)
-    rig.guard.has_moved = False
-    return Calibration(profile, annotate(image, scene, profile.geometry), flaps.arcs)
+    rig.guard.has_moved, rig.way_back = False, ()
+    pilot = Pilot(trial) if hints.is_rough else None
+    return Calibration(profile, annotate(image, scene, profile.geometry), flaps.arcs, pilot)
 
 
-def _fly_gaps(rig: Rig, trial: TrialFlights, geometry: Geometry) -> tuple[FlapFit, PipeFit]:
+def _fly_gaps(
+    rig: Rig, trial: TrialFlights, geometry: Geometry, is_rough: bool
+) -> tuple[FlapFit, PipeFit]:
     started_s = rig.now()
     flaps = None
     while (elapsed_s := rig.now() - started_s) < PIPES_LIMIT_S:
@@ -168,7 +169,8 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, geometry: Geometry) -> tuple[FlapFi
         pipes = fit_pipes(trial.trace, geometry.bird_x, geometry.field.right)
         if flaps and flaps.answered >= FEWEST_FLAPS and pipes:
             enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
-            if (enough and flaps.answered >= FLAPS_WANTED) or elapsed_s > PIPES_SOFT_LIMIT_S:
+            enough = (enough and flaps.answered >= FLAPS_WANTED) or is_rough
+            if enough or elapsed_s > PIPES_SOFT_LIMIT_S:
                 return flaps, pipes
     enough_flaps = flaps and flaps.answered >= FEWEST_FLAPS
     raise CalibrationFailed(
@@ -176,6 +178,26 @@ def _fly_gaps(rig: Rig, trial: TrialFlights, geometry: Geometry) -> tuple[FlapFi
         "no scrolling pipes were seen" if enough_flaps else "too few presses became flaps",
         NARROW_THE_VIEW,
     )
+
+
+def _die_and_restart(trial: TrialFlights, geometry: Geometry, pipes: PipeFit) -> bool:
+    """Says whether the floor was met."""
+    # The longest fall there is room for gives the end of the flight curve as well as the floor.
+    trial.enter(Stage.FLOOR)
+    if trial.scene.phase is not Phase.PLAYING:
+        trial.take_off()
+    trial.fly(LONGEST_CLIMB_S, up_to=pipes.highest_top)
+    landed = _drop(trial, Stage.FLOOR, geometry, pipes)
+
+    # A new way back may only have finished what was tried before it, so it must work twice.
+    trial.enter(Stage.RESTART)
+    for _ in range(RESTART_TRIALS):
+        if landed and trial.way_back_proven:
+            break
+        # Falling straight from the start leaves no time for a pipe to come first.
+        trial.take_off()
+        landed |= _drop(trial, Stage.RESTART, geometry, pipes)
+    return landed
 
 
 def _drop(trial: TrialFlights, stage: Stage, geometry: Geometry, pipes: PipeFit) -> bool:
@@ -190,6 +212,15 @@ def _drop(trial: TrialFlights, stage: Stage, geometry: Geometry, pipes: PipeFit)
     by_pipe = any(gap.left - reach < geometry.bird_x < gap.right + reach for gap in last.gaps)
     low = max(pipes.lowest_bottom, geometry.field.point(0, LOW)[1])
     return not by_pipe and trial.fell_to > low
+
+
+def _drawn_floor(image: Image, field: Rect, pipes: PipeFit) -> float | None:
+    """The top of the ground, unless pipes stand in front of it, when it may be only paint."""
+    view = View.of(image, image, field)
+    if not (top := ground_top(view)) or top < pipes.lowest_bottom:
+        return None
+    ground = field._replace(top=round(top), height=field.bottom - round(top))
+    return None if view.mask(Label.OBSTACLE, ground).mean() > PIPES_IN_FRONT else top
 
 
 def _find_floor(image: Image, field: Rect, geometry: Geometry, lowest: float) -> float:

@@ -150,6 +150,15 @@ def test_each_way_of_keeping_time_is_flown(rules, timing):
     assert scenes[-1].arrears[1] == pytest.approx(ROOMY.scroll * (rules.pipe_ticks - 1), abs=0.3)
 
 
+@pytest.mark.parametrize(("ground", "floor_px"), [(Ground.DEADLY, 404), (Ground.NONE, 512)])
+def test_a_rough_calibration_hands_over_the_first_life(ground, floor_px):
+    bench = bench_for(replace(ROOMY, ground=ground))
+    profile = calibrate_on(bench, is_rough=True)
+    assert (profile.layout.floor_px, bench.now() < 11) == (pytest.approx(floor_px, abs=2), True)
+    play_on(bench, profile, 12, train=True)
+    assert (bench.world.lives, bench.truths[-1].alive, bench.world.score >= 8) == (1, True, True)
+
+
 @pytest.mark.slow
 def test_an_additive_flap_is_measured():
     profile, run = played(bench_for(replace(ROOMY, flight=Flight.ADDITIVE, flap=-11, gap=150)))

@@ -62,16 +62,22 @@ def _is_understood(view: View) -> bool:
     return bool(is_clear) and view.segmentation.verdict > POSSIBLE
 
 
-def _has_ground(view: View) -> bool:
-    """With a straight edge, and wherever no obstacle stands."""
+def ground_top(view: View) -> float | None:
+    """If it has a straight edge, and is wherever no obstacle stands."""
     low = view.labels[ROWS // 2 :]
     is_floor = low == Label.FLOOR
     if (is_floor | (low == Label.OBSTACLE)).any(axis=0).mean() < GROUND_SPAN or not is_floor.any():
-        return False
+        return None
     row = ROWS // 2 + float(np.median(is_floor.argmax(axis=0)[is_floor.any(axis=0)]))
     area = view.area
     top = view.edge(TOP, view.y(row), (area.left, area.right))
-    if not (top and GROUND_DEPTHS[0] < (area.bottom - top) / area.height < GROUND_DEPTHS[1]):
+    is_deep = top and GROUND_DEPTHS[0] < (area.bottom - top) / area.height < GROUND_DEPTHS[1]
+    return top if is_deep else None
+
+
+def _has_ground(view: View) -> bool:
+    area = view.area
+    if not (top := ground_top(view)):
         return False
     # The page below a panel is no ground, and goes on beside it.
     rows = view.image[round(top) : area.bottom]

@@ -46,7 +46,7 @@ def measured(bench, monkeypatch):
     session = Session(
         game, bench.rig(), ProfileFolder.for_window(window), Overrides(), None, others
     )
-    with session.locks:
+    with session.stack:
         return session.measure(), session.folder
 
 

@@ -80,6 +80,16 @@ def test_a_failure_names_a_picture_of_what_was_seen_and_pressed(monkeypatch, hom
         assert (picture == colour).all(axis=2).sum() > 30
 
 
+def test_a_way_back_that_play_finds_is_stored(profile):
+    bench, folder = Workbench(Setup(restart=Control.R)), ProfileFolder.named(FOLDER)
+    folder.save(Calibration(profile, np.zeros((4, 4), np.uint8)))
+    bench.world.start()
+    bench.sleep(3)
+    game = SimpleNamespace(identity=bench.identity, how_to_stop="")
+    Session(game, bench.rig(), folder, Overrides(), None).play(profile, RunOptions(duration_s=9))
+    assert folder.load().controls.restart == (Control.R, profile.controls.flap)
+
+
 def test_a_life_that_is_cut_short_by_measuring_again_keeps_its_score(run, capsys):
     run(lambda scene: scene.score == 2, duration_s=14)
     printed, stored = results(capsys)
