@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vision.picture import runs
 from vision.scene import Scene
 
 # In ticks. Missed frames leave short holes in a trace, and a death leaves a long one.
@@ -51,3 +52,10 @@ def estimate(values: ArrayLike, tolerance: float) -> Estimate:
     values = np.asarray(values, float)
     kept = values[np.abs(values - np.quantile(values, 0.5, method="lower")) <= tolerance]
     return Estimate(float(kept.mean()), float(kept.std() / np.sqrt(len(kept))), len(kept))
+
+
+def until_lost(heights: Floats) -> Floats:
+    """The path up to its first long hole, with the short ones bridged."""
+    start, end = runs(~np.isnan(heights), bridge=LONGEST_HOLE)[0]
+    seen = np.flatnonzero(~np.isnan(heights[:end]))
+    return np.interp(np.arange(start, end), seen, heights[seen])

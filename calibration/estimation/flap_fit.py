@@ -7,7 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from calibration.estimation.fitting import LONGEST_HOLE, Estimate, Floats, Press, Trace, estimate
+from calibration.estimation.fitting import (
+    LONGEST_HOLE,
+    Estimate,
+    Floats,
+    Press,
+    Trace,
+    estimate,
+    until_lost,
+)
 from calibration.estimation.momentum import Additive, fit_additive
 from vision.perception.flaps import kink_ticks, timed_flaps
 from vision.picture import runs
@@ -113,7 +121,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     arcs = []
     for index, start, _ in pairs:
         end = presses[index + 1].tick + delay if index + 1 < len(presses) else len(heights)
-        arcs.append(_until_lost(heights[start : max(end, start + 2)]))
+        arcs.append(until_lost(heights[start : max(end, start + 2)]))
     steps = _mean_steps(arcs, bird_height)
     curve = np.cumsum([0, *(step.value for step in steps)])
     if len(steps) < 3 or curve[: 1 + sum(step.samples > 1 for step in steps)].min() >= 0:
@@ -159,7 +167,7 @@ def _further_fall(heights: Floats, dues: list[int], depth: float) -> list[float]
     falls = [np.zeros(0)]
     for start, end in runs(~np.isnan(heights), bridge=LONGEST_HOLE):
         if not any(start <= due < end for due in dues):
-            path = _until_lost(heights[start:end])
+            path = until_lost(heights[start:end])
             if apex := int(path.argmin()):
                 beyond = np.maximum.accumulate(path[apex:]) >= path[apex] + depth
                 falls.append(np.diff(path[apex:][beyond]))
@@ -215,13 +223,6 @@ def _fit_cooldown(
     return min([*obeyed, round(1.3 * max(early))])
 
 
-def _until_lost(heights: Floats) -> Floats:
-    """The path up to its first long hole, with the short ones bridged."""
-    start, end = runs(~np.isnan(heights), bridge=LONGEST_HOLE)[0]
-    seen = np.flatnonzero(~np.isnan(heights[:end]))
-    return np.interp(np.arange(start, end), seen, heights[seen])
-
-
 def _fit_carry(
     pairs: list[Pair], heights: Floats, usual_step: float, bird_height: float
 ) -> tuple[float, ...]:
@@ -229,7 +230,7 @@ def _fit_carry(
     samples = []
     for (press_before, start_before, _), (press, start, _) in pairwise(pairs):
         age = start - start_before
-        if press == press_before + 1 and len(_until_lost(heights[start_before : start + 1])) > age:
+        if press == press_before + 1 and len(until_lost(heights[start_before : start + 1])) > age:
             samples.append((age, heights[start + 1] - heights[start] - usual_step))
     if len(samples) < 5:
         return (0.0,)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.estimation.fitting import Floats
+from calibration.estimation.fitting import Floats, until_lost
 from vision.picture import runs
 
 # The shares of its speed that the bird might lose in a second, as exponents.
@@ -100,7 +100,7 @@ def _corners(dues: list[int], heights: Floats, shortest: int, longest: int) -> I
 
 
 def _unbroken(path: Floats) -> Floats:
-    return path[: np.isnan(np.append(path, np.nan)).argmax()]
+    return path[:0] if np.isnan(path[:1]).all() else until_lost(path)
 
 
 def _fit_glides(arcs: list[Floats], keep: float) -> tuple[float, float, Floats]:

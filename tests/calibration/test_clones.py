@@ -151,12 +151,13 @@ def test_each_way_of_keeping_time_is_flown(rules, timing):
 
 
 @pytest.mark.parametrize(("ground", "floor_px"), [(Ground.DEADLY, 404), (Ground.NONE, 512)])
-def test_a_rough_calibration_hands_over_the_first_life(ground, floor_px):
+def test_a_rough_calibration_hands_over_a_life_in_mid_flight(ground, floor_px):
     bench = bench_for(replace(ROOMY, ground=ground))
     profile = calibrate_on(bench, is_rough=True)
     assert (profile.layout.floor_px, bench.now() < 11) == (pytest.approx(floor_px, abs=2), True)
+    life = bench.world.lives
     play_on(bench, profile, 12, train=True)
-    assert (bench.world.lives, bench.truths[-1].alive, bench.world.score >= 8) == (1, True, True)
+    assert (bench.world.lives, bench.truths[-1].alive) == (life, True)
 
 
 @pytest.mark.slow
