@@ -1,5 +1,6 @@
 """Finds, and then repeats, the steps that lead from any screen back to play."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 
@@ -167,15 +168,19 @@ class Restarter:
             yield from self._relaunch()
         attempt.searched = True
         clicked: list[Spot] = []
+        ignored_s = -math.inf
         while True:
             known = [step for step in self.steps if step not in self.keys]
             risky = self._rig.guard.risky_keys - {self.flap, *self.steps}
-            keys = [key for key in self.keys if key not in risky]
-            yield from self._each(attempt, [s for s in (*known, *keys) if s != self.flap])
-            if attempt.idle_s < LOCK_S and self.elapsed_s < 2 * PATIENCE_S:
-                continue
-            if Control.CLICK not in (self.flap, *self.keys):
-                yield from self._each(attempt, [Control.CLICK])
+            # Keys that an unlocked screen has ignored are not tried on it again at each button.
+            if attempt.idle_s < self._rig.now() - ignored_s + LOCK_S:
+                ignored_s = self._rig.now()
+                keys = [key for key in self.keys if key not in risky]
+                yield from self._each(attempt, [s for s in (*known, *keys) if s != self.flap])
+                if attempt.idle_s < LOCK_S and self.elapsed_s < 2 * PATIENCE_S:
+                    continue
+                if Control.CLICK not in (self.flap, *self.keys):
+                    yield from self._each(attempt, [Control.CLICK])
             if spot := self._likeliest_button(clicked):
                 clicked.append(spot)
                 # One that is still sliding in will have moved on after this, and is not clicked.
@@ -188,6 +193,7 @@ class Restarter:
                 yield from [self.flap] * 3
                 if attempt.idle_s > LOCK_S:
                     yield from self._relaunch()
+            ignored_s = ignored_s if spot else -math.inf
 
     def _relaunch(self) -> Iterator[Step]:
         """It ends this attempt."""

@@ -38,6 +38,8 @@ class Finding:
     fit: FlapFit
     # A picture of play.
     picture: Image | None
+    # The height of the opening that the bird was making for, if any.
+    aim: float | None
 
 
 class Verdict(NamedTuple):
@@ -194,7 +196,7 @@ class BirdSearch:
         )
         # The first climb may be from a menu, and the last may outlast the bird.
         picture = self._climbs[len(self._climbs) // 2] if self._climbs else None
-        return fitted and Finding(control, *fitted, picture)
+        return fitted and Finding(control, *fitted, picture, self.gap and self.gap.middle)
 
     def unprompted(self) -> Geometry | None:
         """The same where the presses are not known, so that each sharp turn stands for one."""

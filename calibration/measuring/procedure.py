@@ -31,7 +31,7 @@ from vision.picture import Image, Rect, differs, row_sums
 from vision.scene import Geometry, Phase
 
 PIPES_WANTED, FLAPS_WANTED, FEWEST_FLAPS = 4, 10, 6
-# After the first limit, fewer pipes and flaps will do; after the second, the stage fails.
+# Of flight. After the first, fewer pipes and flaps will do; after the second, the stage fails.
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
 RESTART_TRIALS = 2
@@ -116,6 +116,7 @@ def _measure(
     restarter.steps = tuple(step for step in restarter.steps if step not in rivals)
     trial = TrialFlights(rig, finding, restarter, report)
     trial.enter(Stage.PIPES)
+    trial.take_over()
     flaps, pipes = _fly_gaps(rig, trial, finding.geometry, hints.is_rough)
     trial.recognise(flaps.flight)
     trial.scroll_px_s = pipes.scroll_per_frame.value / finding.geometry.frame_s
@@ -159,12 +160,13 @@ def _measure(
 def _fly_gaps(
     rig: Rig, trial: TrialFlights, geometry: Geometry, is_rough: bool
 ) -> tuple[FlapFit, PipeFit]:
-    started_s = rig.now()
-    flaps = None
-    while (elapsed_s := rig.now() - started_s) < PIPES_LIMIT_S:
+    started_s, elapsed_s, flaps = rig.now(), 0.0, None
+    while elapsed_s < PIPES_LIMIT_S and rig.now() - started_s < 2 * PIPES_LIMIT_S:
         if trial.scene.phase is not Phase.PLAYING:
             trial.take_off()
+        flying_s = rig.now()
         trial.fly(REVIEW_S)
+        elapsed_s += rig.now() - flying_s
         flaps = fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height)
         pipes = fit_pipes(trial.trace, geometry.bird_x, geometry.field.right)
         if flaps and flaps.answered >= FEWEST_FLAPS and pipes:

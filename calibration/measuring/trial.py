@@ -22,6 +22,8 @@ COAST_S = 0.25
 # A bird that flies among pipes for this long is alive, so its flap was measured wrongly.
 UNRECOGNISED_LIMIT_S = 4.0
 DOUBLES, DOUBLE_S = 3, 0.12
+# A bird in the air is taken over within the first of these, unless it is lost for the second.
+TAKE_OVER_S, UNSEEN_S = 1.5, 0.25
 # In a lull, the next pipe is more than this far off.
 LULL_S = 0.35
 
@@ -57,7 +59,10 @@ class TrialFlights:
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
         self._pipe_width, self.scroll_px_s = math.inf, 0.0
-        self._speed, self._aim = 0.0, geometry.field.top + 0.45 * geometry.field.height
+        self._speed, self._aim = (
+            0.0,
+            finding.aim or geometry.field.top + 0.45 * geometry.field.height,
+        )
         self._pressed_s, self._pressed_tick, self._unanswered = -math.inf, 0, 0
         self._pressed_at: Image | None = None
         self._doubles, self._doubled_s = 0, -math.inf
@@ -76,6 +81,16 @@ class TrialFlights:
         """
         if not self._has_revived:
             self._tracker.expect_climb(opening_climb(flight))
+
+    def take_over(self) -> None:
+        """Of a bird that is in the air, and may be in a gap. Its next flap shows it to be alive."""
+        started_s = seen_s = self._rig.now()
+        while self._rig.now() < min(started_s + TAKE_OVER_S, seen_s + UNSEEN_S):
+            if (scene := self.advance()).phase is Phase.PLAYING:
+                return
+            if scene.fresh and scene.bird:
+                seen_s = scene.time_s
+                self._steer(scene, scene.bird.y)
 
     def take_off(self) -> None:
         """Get a life going, by another way if the known one fails."""
@@ -107,18 +122,21 @@ class TrialFlights:
         while self._rig.now() < until_s and (scene := self.advance()).phase is Phase.PLAYING:
             if not scene.fresh or not scene.bird:
                 continue
-            self._aim_at_next_gap(scene)
-            if up_to is not None:
-                self._aim = up_to
-                if scene.bird.y < max(up_to, self._geometry.field.top + self._rise) + self._rise:
-                    return
-            since_s = scene.time_s - self._pressed_s
-            if self._is_low(scene.bird.y) and since_s > self._showing_s:
-                self._flap()
-            elif 0 < since_s - DOUBLE_S < 2 * self._geometry.frame_s and self._may_double(scene):
-                self._doubles, self._doubled_s = self._doubles + 1, scene.time_s
-                self._flap()
-                self._unanswered = 0
+            highest = self._geometry.field.top + self._rise
+            if up_to is not None and scene.bird.y < max(up_to, highest) + self._rise:
+                return
+            self._steer(scene, scene.bird.y, up_to)
+
+    def _steer(self, scene: Scene, y: float, aim: float | None = None) -> None:
+        self._aim_at_next_gap(scene)
+        self._aim = self._aim if aim is None else aim
+        since_s = scene.time_s - self._pressed_s
+        if self._is_low(y) and since_s > self._showing_s:
+            self._flap()
+        elif 0 < since_s - DOUBLE_S < 2 * self._geometry.frame_s and self._may_double(scene):
+            self._doubles, self._doubled_s = self._doubles + 1, scene.time_s
+            self._flap()
+            self._unanswered = 0
 
     def fly_to_a_lull(self, longest_s: float) -> None:
         """Until no pipe is near, and the next flap is as far off as a new tracker's first sight."""
