@@ -8,8 +8,8 @@ from calibration.measuring.failure import CalibrationFailed, Interrupted
 from calibration.measuring.trial import TrialFlights
 from vision.scene import Phase
 
-# It looks this often at whether it is still wanted, and waits at most that long for a lull.
-TURN_S, LULL_S = 0.02, 2.5
+# It looks this often at whether it is still wanted, and waits at most that long for a flap.
+TURN_S, FLAP_S = 0.02, 1.5
 
 
 class Pilot:
@@ -23,12 +23,12 @@ class Pilot:
         self._flight = self._worker.submit(self._fly)
 
     def hand_over(self) -> None:
-        """At a moment when a blind flap does no harm, since play begins with one."""
+        """Just after a flap, whose climb gives play the time to see how things stand."""
         self.close()
         with suppress(CalibrationFailed, Interrupted):
             if self._flight:
                 self._flight.result()
-            self._trial.fly_to_a_lull(LULL_S)
+            self._trial.fly_to_a_flap(FLAP_S)
 
     def close(self) -> None:
         self._relieved.set()

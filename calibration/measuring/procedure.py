@@ -34,6 +34,8 @@ PIPES_WANTED, FLAPS_WANTED, FEWEST_FLAPS = 4, 10, 6
 # Of flight. After the first, fewer pipes and flaps will do; after the second, the stage fails.
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
+# A flight curve has to come back down to this share of its height.
+FALLS_BACK = 0.85
 RESTART_TRIALS = 2
 LEAST_ASPECT = 1.3
 # A share of the ground.
@@ -119,7 +121,6 @@ def _measure(
     trial.take_over()
     flaps, pipes = _fly_gaps(rig, trial, finding.geometry, hints.is_rough)
     trial.recognise(flaps.flight)
-    trial.scroll_px_s = pipes.scroll_per_frame.value / finding.geometry.frame_s
     landed = not hints.is_rough and _die_and_restart(trial, finding.geometry, pipes)
 
     geometry = with_measured_bird(finding.geometry, trial.trace)
@@ -172,7 +173,9 @@ def _fly_gaps(
         if flaps and flaps.answered >= FEWEST_FLAPS and pipes:
             enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
             enough = (enough and flaps.answered >= FLAPS_WANTED) or is_rough
-            if enough or elapsed_s > PIPES_SOFT_LIMIT_S:
+            # A bird that is lost from sight on its way up leaves the curve without a fall.
+            falls = flaps.additive or flaps.flight[-1] > FALLS_BACK * min(flaps.flight)
+            if (enough and falls) or elapsed_s > PIPES_SOFT_LIMIT_S:
                 return flaps, pipes
     enough_flaps = flaps and flaps.answered >= FEWEST_FLAPS
     raise CalibrationFailed(

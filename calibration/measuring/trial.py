@@ -12,7 +12,7 @@ from calibration.measuring.failure import CalibrationFailed, Stage, require_sigh
 from calibration.model.physics import opening_climb
 from vision.perception.flaps import CLEAR_CLIMB
 from vision.perception.motion import FieldSurvey
-from vision.perception.tracker import SOONEST_S, Tracker
+from vision.perception.tracker import Tracker
 from vision.picture import Image
 from vision.scene import Phase, Scene
 
@@ -24,8 +24,6 @@ UNRECOGNISED_LIMIT_S = 4.0
 DOUBLES, DOUBLE_S = 3, 0.12
 # A bird in the air is taken over within the first of these, unless it is lost for the second.
 TAKE_OVER_S, UNSEEN_S = 1.5, 0.25
-# In a lull, the next pipe is more than this far off.
-LULL_S = 0.35
 
 
 class NeverFlown(CalibrationFailed):
@@ -58,7 +56,7 @@ class TrialFlights:
         self.way_back_proven = self._has_died = self._has_revived = False
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
-        self._pipe_width, self.scroll_px_s = math.inf, 0.0
+        self._pipe_width = math.inf
         self._speed, self._aim = (
             0.0,
             finding.aim or geometry.field.top + 0.45 * geometry.field.height,
@@ -138,19 +136,12 @@ class TrialFlights:
             self._flap()
             self._unanswered = 0
 
-    def fly_to_a_lull(self, longest_s: float) -> None:
-        """Until no pipe is near, and the next flap is as far off as a new tracker's first sight."""
-        geometry, until_s = self._geometry, self._rig.now() + longest_s
-        while self._rig.now() < until_s and self.scene.phase is Phase.PLAYING:
-            self.fly(geometry.frame_s / 2)
-            scene, reach = self.scene, geometry.bird_width / 2
-            if not (scene.fresh and scene.bird and self._speed > 0):
-                continue
-            near = reach + LULL_S * self.scroll_px_s
-            is_clear = not any(
-                g.left - near < geometry.bird_x < g.right + reach for g in scene.gaps
-            )
-            if is_clear and self._is_low(scene.bird.y + SOONEST_S * self._speed / geometry.frame_s):
+    def fly_to_a_flap(self, longest_s: float) -> None:
+        """Until the next one has been pressed and let go."""
+        started_s = self._rig.now()
+        while self.scene.phase is Phase.PLAYING and self._rig.now() - started_s < longest_s:
+            self.fly(self._geometry.frame_s / 2)
+            if self._pressed_s >= started_s and not self._rig.holding:
                 return
 
     def _aim_at_next_gap(self, scene: Scene) -> None:

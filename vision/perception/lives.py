@@ -30,6 +30,8 @@ FROZEN_S = 0.5
 GRAZE = 0.1
 # A dead bird may go on rising for this long, on the flap that was to have saved it.
 LAST_FLAP_S = 0.2
+# A bird that rises among moving pipes this soon after the first picture was flying before it.
+JOINED_S = 0.4
 # A life that ends this soon after a spell out of sight was lost to that spell.
 AFTERMATH_S = 1.0
 
@@ -213,7 +215,7 @@ class Lives:
         self._life: Life | None = None
         self._between_lives = Phase.WAITING
         self._last_score = 0
-        self._out_of_sight = False
+        self._out_of_sight, self._first_s = False, math.inf
         self._picture_s = self._hidden_s = self._ended_s = self._lowest_y = -math.inf
 
     @property
@@ -237,11 +239,14 @@ class Lives:
         self._out_of_sight, self._picture_s = False, time_s
         flap = bird and self.flaps.see(tick, bird.y)
         flapped = bool(flap and flap.matches(self.geometry.climb, self.geometry.additive))
+        self._first_s = min(self._first_s, time_s)
+        is_rising = bool(flap and shift and self.geometry.climb and self.flaps.lifted_tick == tick)
+        begins = flapped or (is_rising and time_s - self._first_s < JOINED_S)
         if self._life:
             self._life.see(time_s, tick, bird, flapped, gaps, shift)
             if returned:
                 self._life.doubt(time_s)
-        elif bird and flapped and time_s - self._ended_s > LAST_FLAP_S:
+        elif bird and begins and time_s - self._ended_s > LAST_FLAP_S:
             self._life = Life(self.geometry, Mark(time_s, tick, bird.y))
         elif bird:
             # A dead bird only falls; one that is higher again has been put back at the start.
