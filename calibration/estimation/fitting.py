@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from vision.picture import runs
 from vision.scene import Scene
 
-# In ticks. Missed frames leave short holes in a trace, and a death leaves a long one.
-LONGEST_HOLE = 4
+# Missed frames leave holes of up to so many ticks, or that long. A death leaves a longer one.
+LONGEST_HOLE, LONGEST_HOLE_S = 4, 0.1
 
 Floats = NDArray[np.float64]
 
@@ -54,8 +54,12 @@ def estimate(values: ArrayLike, tolerance: float) -> Estimate:
     return Estimate(float(kept.mean()), float(kept.std() / np.sqrt(len(kept))), len(kept))
 
 
-def until_lost(heights: Floats) -> Floats:
+def longest_hole(frame_s: float) -> int:
+    return max(LONGEST_HOLE, round(LONGEST_HOLE_S / frame_s))
+
+
+def until_lost(heights: Floats, hole: int) -> Floats:
     """The path up to its first long hole, with the short ones bridged."""
-    start, end = runs(~np.isnan(heights), bridge=LONGEST_HOLE)[0]
+    start, end = runs(~np.isnan(heights), bridge=hole)[0]
     seen = np.flatnonzero(~np.isnan(heights[:end]))
     return np.interp(np.arange(start, end), seen, heights[seen])

@@ -8,12 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from calibration.estimation.fitting import (
-    LONGEST_HOLE,
     Estimate,
     Floats,
     Press,
     Trace,
     estimate,
+    longest_hole,
     until_lost,
 )
 from calibration.estimation.momentum import Additive, fit_additive
@@ -25,6 +25,10 @@ LONGEST_DELAY_S = 0.35
 LONGEST_COOLDOWN_S = 0.5
 # Pixels a frame by which rounded sightings of a steady fall wander from it.
 WANDER = 0.04
+# A step is known to within this share of the fastest climb.
+NOISE = 0.1
+# A whole curve comes back down to this share of its height.
+FALLS_BACK = 0.85
 
 # A press's index, the tick before its flap showed, and the ticks from one to the other.
 Pair = tuple[int, int, int]
@@ -61,11 +65,18 @@ class FlapFit:
         }
 
     @property
+    def shows_a_fall(self) -> bool:
+        """A bird that keeps being lost on its way up leaves the curve without one."""
+        curve = np.cumsum([step.value for step in self.steps])
+        falls = curve[-1] > FALLS_BACK * curve.min() and self.flight[-1] > min(self.flight)
+        return bool(self.additive or falls)
+
+    @property
     def flight(self) -> tuple[float, ...]:
         """The curve, cut short where the fall turns steady."""
         steps = np.array([step.value for step in self.steps])
         # A single sighting may carry on a fall, but is no evidence of a climb.
-        lone = np.array([step.samples < 2 for step in self.steps]) & (steps < 0)
+        lone = np.array([step.samples < 2 for step in self.steps]) & (steps < NOISE * steps.min())
         steps = steps[: max(3, int(lone.argmax()))] if lone.any() else steps
         tolerance = 0.03 * -steps.cumsum().min()
         for cut in range(max(2, int(steps.cumsum().argmin()) + 1), len(steps) - 2):
@@ -118,16 +129,16 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     # The frame in which a flap began may have been missed.
     prompt = [wait_s for wait_s in waits_s if not np.isnan(wait_s)] or [delay * frame_s]
 
-    arcs = []
+    arcs, hole = [], longest_hole(frame_s)
     for index, start, _ in pairs:
         end = presses[index + 1].tick + delay if index + 1 < len(presses) else len(heights)
-        arcs.append(until_lost(heights[start : max(end, start + 2)]))
+        arcs.append(until_lost(heights[start : max(end, start + 2)], hole))
     steps = _mean_steps(arcs, bird_height)
     curve = np.cumsum([0, *(step.value for step in steps)])
     if len(steps) < 3 or curve[: 1 + sum(step.samples > 1 for step in steps)].min() >= 0:
         return None
     dues = [press.tick + delay - 1 for press in presses]
-    further = _further_fall(heights, dues, curve[-1] - curve.min())
+    further = _further_fall(heights, dues, curve[-1] - curve.min(), hole)
     steps = _until_relapse([*steps, *(Estimate(step, 0, 1) for step in further)], bird_height)
     span = kink_ticks(frame_s)
     return FlapFit(
@@ -146,7 +157,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
             )
         ),
         steps=steps,
-        carry=_fit_carry(pairs, heights, steps[0].value, bird_height),
+        carry=_fit_carry(pairs, heights, steps[0].value, bird_height, hole),
         cooldown=_fit_cooldown(dues, heights, curve, frame_s, bird_height),
         additive=fit_additive(dues, heights, frame_s, bird_height),
         arcs=[(arc - arc[0]).round(1).tolist() for arc in arcs],
@@ -162,12 +173,12 @@ def _mean_steps(arcs: list[Floats], bird_height: float) -> list[Estimate]:
     return _until_relapse(steps, bird_height)
 
 
-def _further_fall(heights: Floats, dues: list[int], depth: float) -> list[float]:
+def _further_fall(heights: Floats, dues: list[int], depth: float, hole: int) -> list[float]:
     """The steps beyond this depth of the longest fall from a take-off, whose press is not known."""
     falls = [np.zeros(0)]
-    for start, end in runs(~np.isnan(heights), bridge=LONGEST_HOLE):
+    for start, end in runs(~np.isnan(heights), bridge=hole):
         if not any(start <= due < end for due in dues):
-            path = until_lost(heights[start:end])
+            path = until_lost(heights[start:end], hole)
             if apex := int(path.argmin()):
                 beyond = np.maximum.accumulate(path[apex:]) >= path[apex] + depth
                 falls.append(np.diff(path[apex:][beyond]))
@@ -182,7 +193,7 @@ def _until_relapse(steps: list[Estimate], bird_height: float) -> list[Estimate]:
     # Nor does a fall slow down, except on the ground.
     lately = np.convolve(values, np.ones(4) / 4)[3:]
     fastest = np.maximum.accumulate(np.convolve(values, np.ones(4) / 4)[:-3] * past_apex)
-    relapses[:-3] |= ((lately < 0.5 * fastest - 0.3) & past_apex)[:-3]
+    relapses[:-3] |= ((lately < 0.5 * fastest - max(0.3, -NOISE * values.min())) & past_apex)[:-3]
     return steps[: int(relapses.argmax()) - 1] if relapses.any() else steps
 
 
@@ -224,13 +235,14 @@ def _fit_cooldown(
 
 
 def _fit_carry(
-    pairs: list[Pair], heights: Floats, usual_step: float, bird_height: float
+    pairs: list[Pair], heights: Floats, usual_step: float, bird_height: float, hole: int
 ) -> tuple[float, ...]:
     """How far a flap's first step strays from the usual one, by frames since the flap before."""
     samples = []
     for (press_before, start_before, _), (press, start, _) in pairwise(pairs):
         age = start - start_before
-        if press == press_before + 1 and len(until_lost(heights[start_before : start + 1])) > age:
+        arc = until_lost(heights[start_before : start + 1], hole)
+        if press == press_before + 1 and len(arc) > age:
             samples.append((age, heights[start + 1] - heights[start] - usual_step))
     if len(samples) < 5:
         return (0.0,)

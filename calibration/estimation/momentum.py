@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.estimation.fitting import Floats, until_lost
+from calibration.estimation.fitting import Floats, longest_hole, until_lost
 from vision.picture import runs
 
 # The shares of its speed that the bird might lose in a second, as exponents.
@@ -36,7 +36,7 @@ def fit_additive(
 ) -> Additive | None:
     """`dues` are the ticks on which presses should have acted. None if flaps set the speed."""
     shortest, longest = (max(3, round(s / frame_s)) for s in (SHORTEST_ARC_S, LONGEST_ARC_S))
-    corners = list(_corners(dues, heights, shortest, longest))
+    corners = list(_corners(dues, heights, shortest, longest, longest_hole(frame_s)))
     if len(corners) < FEWEST_FLAPS:
         return None
 
@@ -86,21 +86,23 @@ def fit_additive(
     return Additive(tuple(np.cumsum(steps).round(2).tolist()), round(boost, 3), error, stops_fall)
 
 
-def _corners(dues: list[int], heights: Floats, shortest: int, longest: int) -> Iterator[Corner]:
+def _corners(
+    dues: list[int], heights: Floats, shortest: int, longest: int, hole: int
+) -> Iterator[Corner]:
     before: Floats | None = None
     pauses: list[int] = []
     for due, later in pairwise([*dues, len(heights)]):
         if later - due < shortest:
             pauses.append(later - due)
             continue
-        after = _unbroken(heights[due:later][:longest])
+        after = _unbroken(heights[due:later][:longest], hole)
         if before is not None and min(len(before), len(after)) >= shortest:
             yield Corner(before, pauses, after)
-        before, pauses = _unbroken(heights[due + 1 : later + 1][::-1][:longest])[::-1], []
+        before, pauses = _unbroken(heights[due + 1 : later + 1][::-1][:longest], hole)[::-1], []
 
 
-def _unbroken(path: Floats) -> Floats:
-    return path[:0] if np.isnan(path[:1]).all() else until_lost(path)
+def _unbroken(path: Floats, hole: int) -> Floats:
+    return path[:0] if np.isnan(path[:1]).all() else until_lost(path, hole)
 
 
 def _fit_glides(arcs: list[Floats], keep: float) -> tuple[float, float, Floats]:

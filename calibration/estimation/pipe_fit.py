@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from calibration.estimation.fitting import LONGEST_HOLE, Estimate, Trace, estimate
+from calibration.estimation.fitting import LONGEST_HOLE_S, Estimate, Trace, estimate
 from vision.scene import Gap
 
 # Anything followed for fewer frames may be a passing mistake.
@@ -103,5 +103,5 @@ def _tightest(values: list[float], tolerance: float) -> Estimate:
 
 def _one_life(trace: Trace, *ends: int) -> bool:
     """Whether one life spans these ticks."""
-    ticks = [scene.tick for scene in trace.scenes if min(ends) <= scene.tick <= max(ends)]
-    return bool(np.diff(ticks).max(initial=0) <= LONGEST_HOLE + 1)
+    times_s = [scene.time_s for scene in trace.scenes if min(ends) <= scene.tick <= max(ends)]
+    return bool(np.diff(times_s).max(initial=0) <= 2 * LONGEST_HOLE_S)

@@ -196,7 +196,7 @@ class BirdSearch:
         )
         # The first climb may be from a menu, and the last may outlast the bird.
         picture = self._climbs[len(self._climbs) // 2] if self._climbs else None
-        return fitted and Finding(control, *fitted, picture, self.gap and self.gap.middle)
+        return fitted and Finding(control, *fitted, picture, self.gap.middle if self.gap else None)
 
     def unprompted(self) -> Geometry | None:
         """The same where the presses are not known, so that each sharp turn stands for one."""

@@ -34,8 +34,6 @@ PIPES_WANTED, FLAPS_WANTED, FEWEST_FLAPS = 4, 10, 6
 # Of flight. After the first, fewer pipes and flaps will do; after the second, the stage fails.
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
-# A flight curve has to come back down to this share of its height.
-FALLS_BACK = 0.85
 RESTART_TRIALS = 2
 LEAST_ASPECT = 1.3
 # A share of the ground.
@@ -121,7 +119,8 @@ def _measure(
     trial.take_over()
     flaps, pipes = _fly_gaps(rig, trial, finding.geometry, hints.is_rough)
     trial.recognise(flaps.flight)
-    landed = not hints.is_rough and _die_and_restart(trial, finding.geometry, pipes)
+    is_rough = hints.is_rough and flaps.shows_a_fall
+    landed = not is_rough and _die_and_restart(trial, finding.geometry, pipes)
 
     geometry = with_measured_bird(finding.geometry, trial.trace)
     flaps = fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height) or flaps
@@ -130,7 +129,7 @@ def _measure(
     field = trial.survey.field(geometry)
     # A floor set too low costs little, and one set too high bars the lowest gaps.
     floor = _find_floor(image, field, geometry, trial.lowest_bird) if landed else field.bottom
-    if hints.is_rough:
+    if is_rough:
         floor = _drawn_floor(image, geometry.field, pipes) or floor
     bottom = min(round(floor + geometry.bird_height), geometry.field.bottom)
     physics, uncertainty = _physics(trial, geometry, flaps, pipes)
@@ -154,7 +153,7 @@ def _measure(
     )
     rig.guard.measured(profile.layout.field_px)
     rig.guard.has_moved, rig.way_back = False, ()
-    pilot = Pilot(trial) if hints.is_rough else None
+    pilot = Pilot(trial) if is_rough else None
     return Calibration(profile, annotate(image, scene, profile.geometry), flaps.arcs, pilot)
 
 
@@ -173,9 +172,7 @@ def _fly_gaps(
         if flaps and flaps.answered >= FEWEST_FLAPS and pipes:
             enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
             enough = (enough and flaps.answered >= FLAPS_WANTED) or is_rough
-            # A bird that is lost from sight on its way up leaves the curve without a fall.
-            falls = flaps.additive or flaps.flight[-1] > FALLS_BACK * min(flaps.flight)
-            if (enough and falls) or elapsed_s > PIPES_SOFT_LIMIT_S:
+            if (enough and (flaps.shows_a_fall or not is_rough)) or elapsed_s > PIPES_SOFT_LIMIT_S:
                 return flaps, pipes
     enough_flaps = flaps and flaps.answered >= FEWEST_FLAPS
     raise CalibrationFailed(
