@@ -16,7 +16,7 @@ from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.play.outcome import Outcome, Turn, Watcher
 from bot.play.recalibration import play_and_recalibrate
-from bundled_game.chance import draw_design
+from bundled_game.chance import draw_design, plain_design
 from bundled_game.world import Stage
 from calibration.control.rig import Stopped
 from calibration.profile import Profile
@@ -37,11 +37,11 @@ class Result(NamedTuple):
     false_deaths: int = 0
 
 
-def draw(seed: int, launched: bool = True) -> Workbench:
+def draw(seed: int, launched: bool = True, is_plain: bool = False) -> Workbench:
     """The game, behind some delay and jitter, a moment after it was opened."""
     dice = random.Random(-seed)
     setup = Setup(
-        design=draw_design(seed),
+        design=plain_design(random.Random(seed)) if is_plain else draw_design(seed),
         seed=seed,
         launched=launched,
         delay_s=dice.choice([0.002, 0.002, 0.02, 0.05]),

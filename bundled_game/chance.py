@@ -37,12 +37,16 @@ VISIBLE = 28
 
 def draw_design(seed: int) -> Design:
     dice = Random(seed)
+    return _with_timing(dice, _with_oddities(dice, plain_design(dice)))
+
+
+def plain_design(dice: Random) -> Design:
+    """Of the commoner traits alone."""
     fps = dice.choice([20, 24, 30, 30, 30, 45, 60, 60, 60, 60, 75, 120])
     style, wiring = _style(dice), _wiring(dice)
     rules = _course(dice, _flight(dice, fps, wiring), fps, style.bird_size)
     drift = dice.choice([0, 0, 0, 0, 0.1])
-    design = Design(rules, wiring, _cycle(dice, wiring), style, fps, drift, dice.choice(TITLES))
-    return _with_timing(dice, _with_oddities(dice, design))
+    return Design(rules, wiring, _cycle(dice, wiring), style, fps, drift, dice.choice(TITLES))
 
 
 def _flight(dice: Random, fps: float, wiring: Wiring) -> Rules:

@@ -39,8 +39,6 @@ class Rules:
     flap: float = -9
     fall_cap: float = 10
     scroll: float = 4
-    # The pipes have a timer of their own, and move only every so many ticks.
-    pipe_ticks: int = 1
     gap: int = 100
     spacing: int = 148
     # How far the hitbox reaches from the bird's centre.
@@ -67,4 +65,6 @@ class Rules:
     missing_half: float = 0
     # The share by which the scroll has quickened after 80 pipes.
     speed_up: float = 0
+    # The pipes have a timer of their own, and move only every so many ticks.
+    pipe_ticks: int = 1
     scrolls_after_death: bool = False

@@ -193,7 +193,9 @@ class Evidence:
         return [other for other in alike if abs(other.front - mover.front) < mover.size]
 
     def _flies_by_itself(self, mover: Mover) -> bool:
-        """Whether anything in its column has lately climbed unasked: far, or out of a fall."""
+        """Whether anything in its column has lately climbed unasked: far, out of a fall, or as
+        if to keep up a flight that a press began.
+        """
         for other in self._column_of(mover):
             for climb_s in other.climbs_s:
                 if self._now_s - climb_s < MEMORY_S and not self._is_prompted(climb_s):
@@ -202,6 +204,10 @@ class Evidence:
                     rise = other.rise(climb_s, min(later_s, default=math.inf))
                     fall = other.fall(climb_s - 2, climb_s)
                     caught = fall and climb_s - fall[-1].time_s < LANDED_S
-                    if rise > BOB * mover.size or (rise and caught):
+                    keeps_up = rise > mover.size and any(
+                        0 < climb_s - earlier_s < APEX_S and self._is_prompted(earlier_s)
+                        for earlier_s in other.climbs_s
+                    )
+                    if rise > BOB * mover.size or (rise and caught) or keeps_up:
                         return True
         return False

@@ -32,6 +32,8 @@ RESTART_LIMIT_S = 30.0
 # In many clones, a life's timers add pipes to the next unless they get this long to run out.
 REST_S = 3.5
 MOST_STEPS = 12
+# With no life between them.
+MOST_RELAUNCHES = 2
 
 
 class Restarter:
@@ -59,7 +61,7 @@ class Restarter:
         self._heights: deque[tuple[float, float]] = deque()
         self._due_s = self._scripted_s = self._rested_s = 0.0
         self._bird: Bird | None = None
-        self._is_newly_launched = False
+        self._is_newly_launched, self._relaunches = False, 0
 
     @property
     def elapsed_s(self) -> float:
@@ -130,6 +132,7 @@ class Restarter:
     def arrived(self) -> bool:
         """Keep what worked, and say whether the steps known before were enough."""
         attempt, self._attempt, self._is_newly_launched = self._attempt, None, False
+        self._relaunches = 0
         if attempt is None:
             return True
         known = [step for step in self.steps if step != self.flap]
@@ -197,8 +200,9 @@ class Restarter:
 
     def _relaunch(self) -> Iterator[Step]:
         """It ends this attempt."""
-        if self._rig.relaunch():
+        if self._relaunches < MOST_RELAUNCHES and self._rig.relaunch():
             self._attempt, self._is_newly_launched, self._rig.needs_relaunch = None, True, True
+            self._relaunches += 1
         yield self.flap
 
     def _each(self, attempt: Attempt, steps: Sequence[Step]) -> Iterator[Step]:

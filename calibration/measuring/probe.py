@@ -29,7 +29,7 @@ LONGEST_GLIDE_S = 1.5
 # A flight of this many times a menu bird's bob is surely one.
 SURE_BOBS = 1.6
 # The limit, and the longer one once something has flown, and met pipes or come to rest.
-BARREN_LIMIT_S, LIMIT_S = 25.0, 60.0
+BARREN_LIMIT_S, LIMIT_S = 25.0, 120.0
 
 
 def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> Finding:

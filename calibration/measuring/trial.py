@@ -85,6 +85,7 @@ class TrialFlights:
         started_s = seen_s = self._rig.now()
         while self._rig.now() < min(started_s + TAKE_OVER_S, seen_s + UNSEEN_S):
             if (scene := self.advance()).phase is Phase.PLAYING:
+                self._restarter.arrived()
                 return
             if scene.fresh and scene.bird:
                 seen_s = scene.time_s

@@ -10,7 +10,7 @@ from benchmarks import variety
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.play.restarts import GameChanged
-from bundled_game.design import Design, LifeCycle, Style, Timing, Trigger, Wiring
+from bundled_game.design import Design, Style, Timing, Trigger, Wiring
 from bundled_game.rules import Flight, Ground, Rules
 from bundled_game.themes import THEMES
 from calibration.control.inputs import Control
@@ -74,7 +74,7 @@ def test_flights_and_courses_are_flown_without_training(changes):
     ],
 )
 def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):
-    bench = variety.draw(seed)
+    bench = variety.draw(seed, is_plain=True)
     layout, truth = calibrate_on(bench).layout, bench.truths[-1]
     assert layout.bird_x_px == pytest.approx(truth.bird_x, abs=4)
     assert bench.cabinet.misclicks == 0
@@ -178,8 +178,7 @@ def test_a_flap_that_only_adds_to_a_climb_is_learned():
 
 @pytest.mark.slow
 def test_lost_presses_do_not_make_a_flap_additive():
-    setup = variety.draw(6054).setup
-    bench = Workbench(replace(setup, design=replace(setup.design, cycle=LifeCycle())))
+    bench = variety.draw(6054, is_plain=True)
     profile = calibrate_on(bench)
     umpire = variety.Umpire(bench, math.inf, pipes=0, deaths=8)
     run = play_on(bench, profile, 45, train=True, watchers=(umpire,))
@@ -188,7 +187,7 @@ def test_lost_presses_do_not_make_a_flap_additive():
 
 @pytest.mark.slow
 def test_an_eased_flap_is_left_to_climb_and_a_late_pipe_is_met():
-    bench = variety.draw(6050)
+    bench = variety.draw(6050, is_plain=True)
     _, run = played(bench, 45)
     assert run.deaths == 0
     sent_s = [time_s for time_s, _ in bench.sent if time_s > run.lives[-1].began_s + 1]

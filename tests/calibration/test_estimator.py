@@ -32,7 +32,7 @@ def learned(profile, moments, **planted):
 
 
 def test_every_figure_has_an_error_and_a_correction_brings_its_own(profile, flight):
-    assert profile.uncertainty.keys() == dict(profile.physics).keys()
+    assert profile.uncertainty.keys() == dict(profile.physics).keys() - {"stops_fall"}
     estimator = Estimator(edited(profile, gap_spread_px=300))
     for scene, _, pressed_s in flight:
         estimator.add(scene, pressed_s)

@@ -62,6 +62,7 @@ def results(capsys):
 @pytest.mark.slow
 def test_a_failure_names_a_picture_of_what_was_seen_and_pressed(monkeypatch, home):
     bench = Workbench(Setup(restart=Control.Z))
+    bench.rig().relaunch = lambda: False
     monkeypatch.setattr(session, "attached", lambda game: bench.rig())
     monkeypatch.setattr(
         Session,

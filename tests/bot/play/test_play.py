@@ -158,7 +158,7 @@ def test_episodes_end_the_run_without_starting_another_life(profile):
 
 def test_a_game_that_will_not_restart_ends_the_run_with_advice(profile):
     bench = Workbench(Setup())
-    bench.stalled = True
+    bench.stalled, bench.rig().relaunch = True, lambda: False
     outcome = play_on(bench, profile, 100).outcome
     assert "flappybot calibrate" in str(outcome.failure)
     assert bench.now() < 35
