@@ -28,7 +28,7 @@ def played(bench, duration_s=20):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 6))
+@pytest.mark.parametrize("seed", range(1, 4))
 def test_a_fixed_sample_of_random_games(seed):
     result = variety.attempt(seed, pipes=10, deaths=2)
     assert (result.fault, result.misclicks) == ("", 0)

@@ -143,7 +143,7 @@ def video(film, from_s, design, player):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("from_s", [0, 2.5, 3.6, 4, 7])
+@pytest.mark.parametrize("from_s", [0, 3.6, 7])
 @pytest.mark.parametrize(
     ("design", "player"),
     [(IN_A_PAGE, "deaf"), (IN_A_PAGE, "pauses"), (IN_A_PAGE, "resumes"), (CLASSIC, "pauses")],

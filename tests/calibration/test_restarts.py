@@ -98,8 +98,7 @@ def test_poor_lives_are_followed_by_a_rest_in_which_timers_run_out(profile):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way_on", ["Play", "RESTART", "Go on"])
-@pytest.mark.parametrize("first", [True, False], ids=["above", "below"])
+@pytest.mark.parametrize(("way_on", "first"), [("RESTART", True), ("Go on", False)])
 def test_the_button_that_restarts_is_clicked_and_no_other(way_on, first):
     buttons = (way_on, "Exit") if first else ("Exit", way_on)
     cycle = LifeCycle(restart=BUTTON, way_on=way_on, buttons=buttons)

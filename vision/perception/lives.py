@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vision.capture.camera import Closure
-from vision.perception.flaps import FlapDetector
+from vision.perception.flaps import Flap, FlapDetector
 from vision.scene import Bird, Ending, Gap, Geometry, Phase
 
 PIPES_HALTED_S = 0.12
@@ -32,6 +32,8 @@ GRAZE = 0.1
 LAST_FLAP_S = 0.2
 # A bird that rises among moving pipes this soon after the first picture was flying before it.
 JOINED_S = 0.4
+# It rises at more than this share of a flap's first speed.
+BRISK = 0.35
 # A life that ends this soon after a spell out of sight was lost to that spell.
 AFTERMATH_S = 1.0
 
@@ -240,8 +242,8 @@ class Lives:
         flap = bird and self.flaps.see(tick, bird.y)
         flapped = bool(flap and flap.matches(self.geometry.climb, self.geometry.additive))
         self._first_s = min(self._first_s, time_s)
-        is_rising = bool(flap and shift and self.geometry.climb and self.flaps.lifted_tick == tick)
-        begins = flapped or (is_rising and time_s - self._first_s < JOINED_S)
+        is_early = bool(shift) and time_s - self._first_s < JOINED_S
+        begins = flapped or bool(is_early and flap and self._is_rising(flap, tick))
         if self._life:
             self._life.see(time_s, tick, bird, flapped, gaps, shift)
             if returned:
@@ -254,6 +256,12 @@ class Lives:
             if bird.y < self._lowest_y - 2 * self.geometry.bird_height:
                 self._between_lives = Phase.WAITING
         return self._judge(time_s)
+
+    def _is_rising(self, flap: Flap, tick: int) -> bool:
+        """Faster than a menu's bird does."""
+        climb, speed = self.geometry.climb, flap.rise / max(tick - flap.tick, 1)
+        is_fast = bool(climb) and speed > -BRISK * climb[-1] / len(climb)
+        return is_fast and self.flaps.lifted_tick == tick
 
     def wait(self, time_s: float, hidden: bool) -> Ending | None:
         """Let time pass with no new picture."""
