@@ -33,7 +33,7 @@ LAST_FLAP_S = 0.2
 # A bird that rises among moving pipes this soon after the first picture was flying before it.
 JOINED_S = 0.4
 # It rises at more than this share of a flap's first speed.
-BRISK = 0.35
+BRISK = 0.6
 # A life that ends this soon after a spell out of sight was lost to that spell.
 AFTERMATH_S = 1.0
 
