@@ -49,7 +49,9 @@ def test_a_fixed_sample_of_random_games(seed):
     ids=["eased and steady", "jump", "uneven course", "painted ground", "wide pipes"],
 )
 def test_flights_and_courses_are_flown_without_training(changes):
-    bench = bench_for(replace(ROOMY, **changes), style=Style((THEMES["dusk"],), plain_pipes=True))
+    # The network can take a lone half for a building if it is plain.
+    style = Style((THEMES["dusk"],), plain_pipes="missing_half" not in changes)
+    bench = bench_for(replace(ROOMY, **changes), style=style)
     _, run = played(bench)
     assert (run.deaths, run.scores >= [6]) == (0, True)
     # The run may end on the very frame of a pass, which a pixel's error moves by one.
