@@ -12,6 +12,7 @@ from calibration.control.rig import HOLD_S, Rig
 from vision.capture.camera import Frame
 from vision.classes import Label
 from vision.perception import menus
+from vision.perception.game_picture import SMALLEST_BIRD
 from vision.perception.motion import BOB
 from vision.perception.view import View
 from vision.picture import Image, Rect, runs
@@ -132,7 +133,7 @@ class Restarter:
     def arrived(self) -> bool:
         """Keep what worked, and say whether the steps known before were enough."""
         attempt, self._attempt, self._is_newly_launched = self._attempt, None, False
-        self._relaunches = 0
+        self._relaunches, self._bird = 0, None
         if attempt is None:
             return True
         known = [step for step in self.steps if step != self.flap]
@@ -246,7 +247,8 @@ class Restarter:
         heights, now_s, bird = self._heights, self._rig.now(), scene and scene.bird
         if scene and bird and scene.fresh:
             heights.append((now_s, bird.y))
-            self._bird = bird
+            # Lettering can pass for it, and a dead bird lies lower.
+            self._bird = max(bird, self._bird or bird, key=lambda seen: seen.y)
         while heights and heights[0][0] < now_s - 1.5 * STEP_S:
             heights.popleft()
         ys = [y for _, y in heights]
@@ -275,8 +277,8 @@ class Restarter:
     def _birds(self, image: Image, field: Rect) -> list[Rect]:
         """Some games start over at a click on the dead bird."""
         view = View.of(image, image, field)
-        largest = sorted(view.parts(Label.BIRD), key=lambda part: -part[4])[:1]
-        boxes = [view.box(*part[:4]) for part in largest]
+        parts = (part for part in view.parts(Label.BIRD) if part[4] > SMALLEST_BIRD)
+        boxes = [view.box(*part[:4]) for part in sorted(parts, key=lambda part: -part[1])[:1]]
         if bird := self._bird:
             boxes.insert(0, Rect(round(bird.x), round(bird.y), 1, 1).grown(round(bird.height / 2)))
         return [box for box in boxes if field.contains(box.point(0.5, 0.5))]

@@ -146,7 +146,7 @@ def _measure(
         controls=Controls(
             flap=finding.flap,
             hold_s=round(trial.hold_s, 4),
-            restart=restarter.steps or (finding.flap,),
+            restart=(*(step for step in restarter.steps if step != finding.flap), finding.flap),
         ),
         physics=physics,
         uncertainty=uncertainty,
