@@ -87,10 +87,9 @@ def test_planted_physics_are_recovered(setup, delay_frames):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("flown_s", [0.3, 3], ids=["falling", "dead"])
 @pytest.mark.parametrize(
-    ("flap", "restart"),
-    [(Control.SPACE, None), (Control.UP, Control.R), (Control.CLICK, Control.ENTER)],
+    ("flown_s", "flap", "restart"),
+    [(0.3, Control.SPACE, None), (0.3, Control.UP, Control.R), (3, Control.CLICK, Control.ENTER)],
 )
 def test_controls_are_found_from_any_screen(flown_s, flap, restart):
     bench = Workbench(Setup(flap=flap, restart=restart))

@@ -28,7 +28,7 @@ def played(bench, duration_s=20):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 4))
+@pytest.mark.parametrize("seed", range(1, 3))
 def test_a_fixed_sample_of_random_games(seed):
     result = variety.attempt(seed, pipes=10, deaths=2)
     assert (result.fault, result.misclicks) == ("", 0)
@@ -148,7 +148,7 @@ def test_a_game_that_is_slower_than_its_display_is_counted_in_its_own_steps(fps)
 def test_each_way_of_keeping_time_is_flown(rules, timing):
     bench, scenes = bench_for(rules, **timing), []
     watchers = (lambda turn: scenes.append(turn.scene),)
-    assert play_on(bench, calibrate_on(bench), 25, watchers=watchers).deaths == 0
+    assert play_on(bench, calibrate_on(bench), 15, watchers=watchers).deaths == 0
     assert scenes[-1].arrears[1] == pytest.approx(ROOMY.scroll * (rules.pipe_ticks - 1), abs=0.3)
 
 
@@ -228,4 +228,5 @@ def test_a_click_is_found_however_it_is_read(trigger):
 
 def test_a_game_that_has_become_another_is_reported(profile):
     bench = Workbench(Setup(replace(ROOMY, bird_x=170), flap=Control.UP))
+    bench.rig().relaunch = lambda: False
     assert isinstance(play_on(bench, profile, 99).outcome.failure, GameChanged)

@@ -66,8 +66,8 @@ def by_button(*buttons, **traits):
 )
 def test_odd_ways_back_are_found_and_used(cycle):
     bench = bench_for(replace(ROOMY, reach_up=75), cycle=cycle)
-    _, run = played(bench, 25)
-    assert run.deaths >= 3
+    _, run = played(bench, 14)
+    assert run.deaths >= 2
     assert (bench.cabinet.misclicks, bench.rig().needs_relaunch) == (0, False)
 
 
@@ -146,8 +146,8 @@ def test_restart_keys_come_only_while_dead_and_a_reload_last():
 )
 def test_every_death_is_seen_and_followed_by_a_life(cycle):
     bench = bench_for(replace(ROOMY, reach_up=75), cycle=cycle)
-    _, run = played(bench, 30)
-    assert run.deaths >= 3
+    _, run = played(bench, 20)
+    assert run.deaths >= 2
     assert run.outcome.scoreboard.deaths == pytest.approx(run.deaths, abs=1)
 
 

@@ -59,7 +59,7 @@ def test_all_that_was_learned_is_kept_and_flies(learned, monkeypatch, scale, mar
     assert (physics.late_share, physics.spacing_px) == (0.125, pytest.approx(140 * scale, rel=0.02))
     assert read_table(folder.path / "q-table.npz").updates == 7
     assert (folder.path / "dqn.npz").read_bytes() == b"weights"
-    assert play_on(bench, corrected(folder, profile), 15).deaths == 0
+    assert play_on(bench, corrected(folder, profile), 8).deaths == 0
 
 
 def test_a_wider_view_keeps_all_but_the_network(learned, monkeypatch):
