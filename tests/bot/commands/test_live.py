@@ -88,7 +88,7 @@ def test_the_dqn_practises_first_and_then_trains_while_it_plays(calibrated, tmp_
     practice, live = runs_of(folder, "dqn")
     # How well it flies would depend on how much practice the processor had time for.
     assert lives
-    assert (practice.where, live.where, live.settings["practice_s"]) == ("simulator", "live", 20)
+    assert (practice.where, live.where, live.settings["practice_s"]) == ("simulator", "live", 5)
     stored = Checkpoint.load(folder.path / "dqn.npz", profile)
     assert stored.memory.updates > practice.curve[-1].updates
 
