@@ -65,6 +65,52 @@ def test_a_score_that_crosses_a_lip_does_not_move_it():
     assert {edges(scene)[0][2:] for scene in seen} == {(TOP, BOTTOM)}
 
 
+def last_edges(draw):
+    *_, last = scenes(map(draw, range(720, 499, -SCROLL)))
+    return edges(last)
+
+
+def test_scan_lines_over_a_glow_are_no_lip():
+    def lined(left):
+        image = np.full((512, 720, 4), 10, np.uint8)
+        image[:TOP, left : left + WIDTH] = image[BOTTOM:, left : left + WIDTH] = 90, 40, 250, 255
+        image = np.maximum(image, cv2.GaussianBlur(image, (0, 0), 9))
+        image[::3] = 0.7 * image[::3]
+        return image
+
+    assert last_edges(lined) == [pytest.approx((500, 500 + WIDTH, TOP, BOTTOM), abs=1)]
+
+
+def test_a_line_of_scenery_just_above_a_lip_is_no_part_of_it():
+    def lined(left):
+        image = picture([left])
+        is_sky = (image[BOTTOM - 4] == image[BOTTOM - 4, 0]).all(axis=1)
+        image[BOTTOM - 30 : BOTTOM - 4, is_sky] = 90, 80, 80, 255
+        return image
+
+    assert last_edges(lined) == [(500, 500 + WIDTH, TOP, BOTTOM)]
+
+
+def test_the_opening_between_spikes_is_from_tip_to_tip():
+    def spikes(left):
+        image = picture([])
+        for tip, root in (TOP - 1, 0), (BOTTOM, 440):
+            corners = [(-20, root), (24, tip), (32, tip), (76, root)]
+            cv2.fillPoly(image, [np.add(corners, (left, 0))], (60, 100, 140, 255))
+        return image
+
+    assert last_edges(spikes)[0][2:] == pytest.approx((TOP, BOTTOM), abs=1)
+
+
+def test_a_lone_upper_half_needs_no_straight_end():
+    def rounded(left):
+        image = picture([left], TOP - WIDTH // 2, 440)
+        middle = left + WIDTH // 2, TOP - WIDTH // 2
+        return cv2.circle(image, middle, WIDTH // 2 - 1, (40, 130, 30, 255), -1)
+
+    assert last_edges(rounded) == [pytest.approx((500, 500 + WIDTH, TOP, 440), abs=4)]
+
+
 def test_a_pair_that_stands_still_is_scenery():
     assert not any(scene.gaps for scene in scenes([picture([400])] * 30))
 

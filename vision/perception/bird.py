@@ -256,8 +256,12 @@ def _body(filled: Image, middle: int, size: float, slack: int) -> tuple[int, int
 
     def tip(end: int, outward: int) -> int:
         length = 0
-        while length < longest and counts[end + outward * (length + 1)] >= 2:
+        while length <= longest and counts[end + outward * (length + 1)] >= 2:
             length += 1
         return length if counts[end] < BLUNT * fullest else 0
 
-    return first - tip(first, -1), last + tip(last - 1, 1)
+    before, after = tip(first, -1), tip(last - 1, 1)
+    # What goes on for longer than a tip is a trail, and hides one like that at the other end.
+    if max(before, after) > longest:
+        before = after = min(before, after, longest)
+    return first - before, last + after

@@ -101,7 +101,18 @@ class Opening(NamedTuple):
             sides, slack = self._sides((near, far)), self.view.segmentation.across
             if sides and (shaft == self.span or sides[0] < shaft[0] + slack):
                 return lip, sides
-        return first or rough, None
+        return first or self._tip(side, at), None
+
+    def _tip(self, side: Side, at: int) -> float:
+        """Of a half that has no straight end, and may taper on into the opening."""
+        view, first = self.view, at - (side.outward > 0)
+        mask = view.labels[first :: side.outward, self.left : self.right] == Label.OBSTACLE
+        rows = max(int(mask.any(axis=1).argmin()), 1)
+        rough = view.y(at + side.outward * (rows - 1))
+        columns = self.left + np.flatnonzero(mask[rows - 1])
+        if not len(columns):
+            return rough
+        return view.edge(side, rough, (view.x(columns[0]), view.x(columns[-1] + 1))) or rough
 
     def _sides(self, rows: Span) -> Span | None:
         left = self.view.edge(LEFT, self.span[0], rows)

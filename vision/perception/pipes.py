@@ -135,8 +135,9 @@ class PipeTracker:
         geometry, edges = self._geometry, pipe.edges
         (left, right, top, bottom, _), width = edges, geometry.pipe_width or 0
         right = right if pipe.is_whole else left + width
-        # A tower or a cloud is told from half a pair by its edges and its width.
-        is_half = edges.is_exact and right - left > NARROWEST * width
+        # A tower or a cloud is told from half a pair by its width and edges. Neither hangs down.
+        hangs = math.isfinite(top) and pipe.is_whole and NARROWEST * (right - left) < width
+        is_half = (edges.is_exact or hangs) and right - left > NARROWEST * width
         if right <= left or not (edges.is_paired or is_half):
             return None
         top = max(top, geometry.field.top)

@@ -28,6 +28,7 @@ NEAR, FAR = 3, 14
 FAINTEST, PLAIN = 8, 0.6
 # An outline's outer side is within this many cells of it, and may have only that share.
 OUTLINE, RIVAL = 1.4, 0.2
+RIPPLE_PX = 4
 
 
 class Side(NamedTuple):
@@ -100,14 +101,26 @@ class View:
             steps = cv2.absdiff(band[1:], band[:-1])[..., :3].max(axis=2)
             # Text or scenery may cross a part of it.
             contrasts = np.sort(steps, axis=1)[:, steps.shape[1] // 3]
+            if not side.axis:
+                contrasts[self._runs_on(across, span)] = 0
             if (best := contrasts.max()) >= FAINTEST:
                 inward = start + 1 + np.arange(len(contrasts))[:: -side.outward]
                 contrasts = contrasts[:: -side.outward]
                 plain = int((contrasts >= PLAIN * best).argmax())
                 first = max(plain - round(OUTLINE * self.segmentation.down), 0)
-                rivals = contrasts[first:] >= max(FAINTEST, RIVAL * best)
+                # A glow, or lines drawn over the whole picture, make like steps further out.
+                ripple = int(contrasts[:first][-RIPPLE_PX:].max(initial=0))
+                least = max(FAINTEST, RIVAL * best, min(2 * ripple, PLAIN * best))
+                rivals = contrasts[first:] >= least
                 return int(inward[first + rivals.argmax()])
         return None
+
+    def _runs_on(self, rows: slice, span: slice) -> Image:
+        """Whether each line between these rows goes on unchanged to the left of the span."""
+        clear = round(NEAR * self.segmentation.across) + (span.stop - span.start) // 4
+        pair = self.image[rows, [max(span.start - clear, 0), (span.start + span.stop) // 2], :3]
+        is_scenery = cv2.absdiff(pair[:, 0], pair[:, 1]).max(axis=1) < FAINTEST
+        return np.asarray(is_scenery[1:] & is_scenery[:-1])
 
 
 type Listener = Callable[[View], None]
