@@ -12,7 +12,7 @@ import cv2
 import typer
 
 from benchmarks.truth import MASTERY_PIPES, MASTERY_S, in_play, lives_between, match_deaths
-from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.virtual import calibrate_on, calibration_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.play.outcome import Outcome, Turn, Watcher
 from bot.play.recalibration import play_and_recalibrate
@@ -90,7 +90,7 @@ def attempt(
     bench = draw(seed)
     started_s = bench.now()
     try:
-        profile = calibrate_on(bench, is_rough=True)
+        calibration = calibration_on(bench, is_rough=True)
     except UserError as failure:
         return Result(None, None, str(failure).split(". ")[0], bench.cabinet.misclicks)
     calibration_s = bench.now() - started_s
@@ -107,12 +107,13 @@ def attempt(
             watchers=(*watchers, umpire),
             resumed=resumed,
             unproven=unproven,
+            pilot=None if spells else calibration.pilot,
         )
         spells.append((began_s, run.outcome.ended_s))
         return run.outcome
 
     outcome = play_and_recalibrate(
-        bench.rig(), profile, True, play_by, lambda sign: calibrate_on(bench)
+        bench.rig(), calibration.profile, True, play_by, lambda sign: calibrate_on(bench)
     )
     lives = in_play(lives_between(bench.truths, 0, outcome.ended_s), spells)
     scores = [life.score for life in lives]

@@ -19,7 +19,8 @@ from bot.play.playing import play
 from bot.training.live import LiveTraining
 from calibration.control.recognition import Screens
 from calibration.estimation.estimator import Estimator
-from calibration.measuring.procedure import Hints, calibrate
+from calibration.measuring.pilot import Pilot
+from calibration.measuring.procedure import Calibration, Hints, calibrate
 from calibration.profile import Profile
 from calibration.store import ProfileFolder
 
@@ -57,12 +58,13 @@ class Refereed:
         return sum(life.died_s is not None for life in self.lives)
 
 
-def calibrate_on(bench: Workbench, is_rough: bool = False) -> Profile:
+def calibration_on(bench: Workbench, is_rough: bool = False) -> Calibration:
     with bench.rig() as rig:
-        calibration = calibrate(rig, bench.identity, lambda stage: None, Hints(is_rough=is_rough))
-        if calibration.pilot:
-            calibration.pilot.hand_over()
-        return calibration.profile
+        return calibrate(rig, bench.identity, lambda stage: None, Hints(is_rough=is_rough))
+
+
+def calibrate_on(bench: Workbench) -> Profile:
+    return calibration_on(bench).profile
 
 
 class Measured(NamedTuple):
@@ -85,6 +87,7 @@ def play_on(
     watchers: tuple[Watcher, ...] = (),
     resumed: Outcome | None = None,
     unproven: bool = False,
+    pilot: Pilot | None = None,
 ) -> Refereed:
     """With the default agent, and nothing learned before."""
     agent, estimator, table = QAgent(Solver(profile)), Estimator(profile), Table()
@@ -100,6 +103,7 @@ def play_on(
         watchers=watchers,
         resumed=resumed,
         unproven=unproven,
+        pilot=pilot,
     )
     lives = lives_between(bench.truths, outcome.started_s, outcome.ended_s)
     return Refereed(outcome, lives, estimator.profile, table)

@@ -31,26 +31,27 @@ def play(
     """Restarts after each death. Time and lives count on from `resumed`.
 
     An `unproven` profile can end in a `FalseStart`. Poor scores are blamed on the profile only if
-    the agent is `skilled`. A `pilot` has the bird until now.
+    the agent is `skilled`. A `pilot` flies the bird until the agent can.
     """
     outcome = resumed or Outcome(rig.now(), rig.now())
     if pilot:
         with outcome.kept():
-            pilot.hand_over()
+            pilot.join()
         if outcome.failure:
             return outcome
-        outcome.started_s = outcome.ended_s = rig.now()
     rig.camera.watch(profile.layout.field_px, profile.essential)
-    source = _PlayedGame(rig, profile, AutoRestart(rig, profile, unproven, skilled))
+    source = _PlayedGame(rig, profile, AutoRestart(rig, profile, unproven, skilled), pilot)
     with rig:
         run_loop(source, profile.geometry, agent, outcome, limits, watchers)
     return outcome
 
 
 class _PlayedGame:
-    def __init__(self, rig: Rig, profile: Profile, restarts: AutoRestart) -> None:
+    def __init__(
+        self, rig: Rig, profile: Profile, restarts: AutoRestart, pilot: Pilot | None
+    ) -> None:
         self._rig, self._controls, self._view = rig, profile.controls, profile.view
-        self._restarts = restarts
+        self._restarts, self._pilot = restarts, pilot
         self.flap_control: Control | None = profile.controls.flap
 
     def now(self) -> float:
@@ -67,7 +68,10 @@ class _PlayedGame:
         return small_frame(self._rig.camera.latest, scene, self._view)
 
     def flap(self, wanted: bool) -> bool:
+        wanted &= not (self._pilot and self._pilot.has_bird)
         return wanted and self._rig.press(self._controls.flap, self._controls.hold_s)
 
     def restart(self, frame: Frame, scene: Scene) -> Step | None:
+        if self._pilot and self._pilot.has_bird:
+            return self.flap_control if self._pilot.fly_beside(frame, scene) else None
         return self._restarts.advance(frame, scene)

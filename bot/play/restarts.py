@@ -9,7 +9,6 @@ from calibration.control.sights import Sight
 from calibration.profile import Profile
 from vision.capture.camera import Frame
 from vision.errors import UserError
-from vision.perception.lives import JOINED_S
 from vision.perception.menus import CLICK_POINTS
 from vision.perception.tracker import SOONEST_S
 from vision.scene import Phase, Scene
@@ -51,8 +50,7 @@ class AutoRestart:
         rig.guard.measured(profile.layout.field_px)
         self._picture_s, self._sights, self._geometry = rig.now(), rig.sights, profile.geometry
         # Until the scenery is known, a take-off would not be seen, and a fast game would be lost.
-        # A flap that has just been sent may be one of a life in progress.
-        self._ready_s = rig.now() + (JOINED_S if rig.has_just_pressed else SOONEST_S)
+        self._ready_s = rig.now() + SOONEST_S
         self._scoreless = self._poor_lives = 0
         self._skilled, self._rig = skilled, rig
         self._trial_lives = TRIAL_LIVES if unproven and skilled else math.inf

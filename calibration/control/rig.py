@@ -19,8 +19,6 @@ IDLE_S = 0.05
 STALL_S = 0.06
 # Long enough for any game that polls its input.
 HOLD_S = 0.07
-# A press this recent may be yet to show.
-JUST_S = 0.2
 
 
 class Buttons(Protocol):
@@ -72,7 +70,6 @@ class Rig:
         self.way_back: tuple[Step, ...] = ()
         self._held: Control | None = None
         self._due_s = self._release_s = math.inf
-        self._pressed_s = -math.inf
 
     def __enter__(self) -> Rig:
         return self
@@ -93,10 +90,6 @@ class Rig:
     def holding(self) -> bool:
         return self._held is not None
 
-    @property
-    def has_just_pressed(self) -> bool:
-        return self.now() - self._pressed_s < JUST_S
-
     def press(self, step: Step, hold_s: float) -> bool:
         """Whether it was sent. This is the only way to the buttons, and the guard has to agree.
 
@@ -116,7 +109,7 @@ class Rig:
             return False
         guard.sent(sent)
         self.sights.pressed(sent)
-        self._held, self._pressed_s, self._due_s = control, self.now(), self.now() + hold_s
+        self._held, self._due_s = control, self.now() + hold_s
         self._release_s = self._due_s + STALL_S
         return control is control_of(step)
 

@@ -10,11 +10,12 @@ from calibration.estimation.fitting import Press, Trace
 from calibration.measuring.bird_search import Finding
 from calibration.measuring.failure import CalibrationFailed, Stage, require_sight
 from calibration.model.physics import opening_climb
+from vision.capture.camera import Frame
 from vision.perception.flaps import CLEAR_CLIMB
 from vision.perception.motion import FieldSurvey
 from vision.perception.tracker import Tracker
 from vision.picture import Image
-from vision.scene import Phase, Scene
+from vision.scene import Gap, Phase, Scene
 
 SHORTEST_HOLD_S = 0.02
 UNANSWERED_LIMIT, HOPELESS = 2, 14
@@ -57,6 +58,7 @@ class TrialFlights:
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
         self._pipe_width = math.inf
+        self.next_gap: Gap | None = None
         self._speed, self._aim = (
             0.0,
             finding.aim or geometry.field.top + 0.45 * geometry.field.height,
@@ -89,7 +91,7 @@ class TrialFlights:
                 return
             if scene.fresh and scene.bird:
                 seen_s = scene.time_s
-                self._steer(scene, scene.bird.y)
+            self.steer()
 
     def take_off(self) -> None:
         """Get a life going, by another way if the known one fails."""
@@ -124,26 +126,22 @@ class TrialFlights:
             highest = self._geometry.field.top + self._rise
             if up_to is not None and scene.bird.y < max(up_to, highest) + self._rise:
                 return
-            self._steer(scene, scene.bird.y, up_to)
+            self.steer(up_to)
 
-    def _steer(self, scene: Scene, y: float, aim: float | None = None) -> None:
+    def steer(self, aim: float | None = None) -> None:
+        """Flap if the latest scene calls for it."""
+        scene = self.scene
+        if not scene.fresh or not scene.bird:
+            return
         self._aim_at_next_gap(scene)
         self._aim = self._aim if aim is None else aim
         since_s = scene.time_s - self._pressed_s
-        if self._is_low(y) and since_s > self._showing_s:
+        if self._is_low(scene.bird.y) and since_s > self._showing_s:
             self._flap()
         elif 0 < since_s - DOUBLE_S < 2 * self._geometry.frame_s and self._may_double(scene):
             self._doubles, self._doubled_s = self._doubles + 1, scene.time_s
             self._flap()
             self._unanswered = 0
-
-    def fly_to_a_flap(self, longest_s: float) -> None:
-        """Until the next one has been pressed and let go."""
-        started_s = self._rig.now()
-        while self.scene.phase is Phase.PLAYING and self._rig.now() - started_s < longest_s:
-            self.fly(self._geometry.frame_s / 2)
-            if self._pressed_s >= started_s and not self._rig.holding:
-                return
 
     def _aim_at_next_gap(self, scene: Scene) -> None:
         behind = self._geometry.bird_x - self._geometry.bird_width / 2
@@ -154,6 +152,7 @@ class TrialFlights:
             if gap.right > behind and (gap.paired or gap.right - gap.left > self._pipe_width * 0.8)
         ]
         self._pipe_width = next((g.right - g.left for g in ahead if g.paired), self._pipe_width)
+        self.next_gap = ahead[0] if ahead else None
         if ahead:
             self._aim = ahead[0].middle
 
@@ -215,13 +214,19 @@ class TrialFlights:
         return self.scene.phase is not Phase.PLAYING
 
     def advance(self) -> Scene:
+        self.study()
+        return self.see(self._rig.next_frame())
+
+    def study(self) -> None:
         self._tracker.study()
         if (image := self._frame.image) is not None:
             geometry = self._geometry
             self._rig.sights.note(
                 Sight(self.scene.time_s, image, geometry.field, self.scene, geometry)
             )
-        frame = self._frame = require_sight(self._rig.next_frame())
+
+    def see(self, frame: Frame) -> Scene:
+        self._frame = require_sight(frame)
         before, scene = self.scene, self._tracker.see(frame)
         self.scene = scene
         playing = scene.phase is Phase.PLAYING

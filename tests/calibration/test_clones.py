@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks import variety
-from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.virtual import calibrate_on, calibration_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.play.restarts import GameChanged
 from bundled_game.design import Design, Style, Timing, Trigger, Wiring
@@ -155,11 +155,30 @@ def test_each_way_of_keeping_time_is_flown(rules, timing):
 @pytest.mark.parametrize(("ground", "floor_px"), [(Ground.DEADLY, 404), (Ground.NONE, 512)])
 def test_a_rough_calibration_hands_over_a_life_in_mid_flight(ground, floor_px):
     bench = bench_for(replace(ROOMY, ground=ground))
-    profile = calibrate_on(bench, is_rough=True)
+    calibration = calibration_on(bench, is_rough=True)
+    profile = calibration.profile
     assert (profile.layout.floor_px, bench.now() < 11) == (pytest.approx(floor_px, abs=2), True)
     life = bench.world.lives
-    play_on(bench, profile, 12, train=True)
+    play_on(bench, profile, 5, train=True, pilot=calibration.pilot)
     assert (bench.world.lives, bench.truths[-1].alive) == (life, True)
+    assert not calibration.pilot.has_bird
+
+
+def test_play_takes_no_bird_over_inside_a_pipe_that_it_cannot_see():
+    bench = bench_for(replace(ROOMY, pipe_width=125, spacing=300, width=420))
+    calibration, world = calibration_on(bench, is_rough=True), bench.world
+    life, pilot, trial = world.lives, calibration.pilot, calibration.pilot._trial
+    while not any(0 < world.bird_x - pipe.left < 10 for pipe in world.pipes):
+        trial.fly(0.01)
+    inside, pipe = [], world.pipes[0]
+
+    def watch(turn):
+        if pipe in world.pipes and world.bird_x - pipe.left < 125:
+            inside.append(pilot.has_bird)
+
+    play_on(bench, calibration.profile, 2.5, watchers=(watch,), pilot=pilot)
+    assert (set(inside), pilot.has_bird) == ({True}, False)
+    assert (world.lives, bench.truths[-1].alive) == (life, True)
 
 
 @pytest.mark.slow

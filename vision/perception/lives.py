@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vision.capture.camera import Closure
-from vision.perception.flaps import Flap, FlapDetector
+from vision.perception.flaps import FlapDetector
 from vision.scene import Bird, Ending, Gap, Geometry, Phase
 
 PIPES_HALTED_S = 0.12
@@ -30,10 +30,6 @@ FROZEN_S = 0.5
 GRAZE = 0.1
 # A dead bird may go on rising for this long, on the flap that was to have saved it.
 LAST_FLAP_S = 0.2
-# A bird that rises among moving pipes this soon after the first picture was flying before it.
-JOINED_S = 0.4
-# It rises at more than this share of a flap's first speed.
-BRISK = 0.6
 # A life that ends this soon after a spell out of sight was lost to that spell.
 AFTERMATH_S = 1.0
 
@@ -217,7 +213,7 @@ class Lives:
         self._life: Life | None = None
         self._between_lives = Phase.WAITING
         self._last_score = 0
-        self._out_of_sight, self._first_s = False, math.inf
+        self._out_of_sight = False
         self._picture_s = self._hidden_s = self._ended_s = self._lowest_y = -math.inf
 
     @property
@@ -241,14 +237,11 @@ class Lives:
         self._out_of_sight, self._picture_s = False, time_s
         flap = bird and self.flaps.see(tick, bird.y)
         flapped = bool(flap and flap.matches(self.geometry.climb, self.geometry.additive))
-        self._first_s = min(self._first_s, time_s)
-        is_early = bool(shift) and time_s - self._first_s < JOINED_S
-        begins = flapped or bool(is_early and flap and self._is_rising(flap, tick))
         if self._life:
             self._life.see(time_s, tick, bird, flapped, gaps, shift)
             if returned:
                 self._life.doubt(time_s)
-        elif bird and begins and time_s - self._ended_s > LAST_FLAP_S:
+        elif bird and flapped and time_s - self._ended_s > LAST_FLAP_S:
             self._life = Life(self.geometry, Mark(time_s, tick, bird.y))
         elif bird:
             # A dead bird only falls; one that is higher again has been put back at the start.
@@ -256,12 +249,6 @@ class Lives:
             if bird.y < self._lowest_y - 2 * self.geometry.bird_height:
                 self._between_lives = Phase.WAITING
         return self._judge(time_s)
-
-    def _is_rising(self, flap: Flap, tick: int) -> bool:
-        """Faster than a menu's bird does."""
-        climb, speed = self.geometry.climb, flap.rise / max(tick - flap.tick, 1)
-        is_fast = bool(climb) and speed > -BRISK * climb[-1] / len(climb)
-        return is_fast and self.flaps.lifted_tick == tick
 
     def wait(self, time_s: float, hidden: bool) -> Ending | None:
         """Let time pass with no new picture."""
