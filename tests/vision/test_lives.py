@@ -60,6 +60,12 @@ def test_only_a_pipe_flown_through_counts(gap, score):
     assert watch(ARC * 3, shift=4, gap=gap)[0].score == score
 
 
+def test_a_pipe_that_is_leaving_the_field_and_shows_no_scroll_is_counted_and_can_kill():
+    assert watch(ARC * 3, gap=(130, 230))[0].score == 1
+    lives, _ = watch([*FALL[::-1], *ARC[1:9]], gap=(215, 330))
+    assert lives.wait(1.5, hidden=False)
+
+
 def test_a_bird_that_sinks_on_through_a_pipe_died_there_and_did_not_pass_it():
     # It meets the upper pipe at tick 17, and is level with the gap as the pipe goes by.
     sinking = [190 + 3 * k for k in range(60)]

@@ -105,7 +105,8 @@ class Life:
             self._moved = now
         if flapped:
             self._flapped = now
-        if bird and shift:
+        # A pipe that is leaving the field shows no scroll, but goes on all the same.
+        if bird and shift != 0:
             self._grazed = now if self._is_inside(bird, gaps, -GRAZE) else None
         if flapped or now.y < self._sank.y - DENT * self._geometry.bird_height:
             self._struck = None
@@ -120,6 +121,7 @@ class Life:
             self.unhalted = now
         if shift:
             self._scrolled_s = time_s
+        if not self._halted:
             self._count(now, gaps)
 
     def doubt(self, time_s: float) -> None:
@@ -138,7 +140,7 @@ class Life:
         if struck := self._struck:
             yield Sign(self._picture_s - struck.time_s, SINKING_S, self._flapped, struck)
         if grazed := self._grazed:
-            yield Sign(time_s - self._scrolled_s, FROZEN_S, grazed, grazed)
+            yield Sign(time_s - grazed.time_s, FROZEN_S, grazed, grazed)
         moved, height = self._moved, self._geometry.bird_height
         scrolling = self._picture_s - self._scrolled_s < PIPES_HALTED_S
         plunging = moved.y > self._flapped.y + 3 * height
