@@ -5,7 +5,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --dist worksteal
 # pip's arguments for the torch that the tests use. Add an --index-url to choose its build.
 TORCH ?= torch
 
-.PHONY: demo test test-live test-rest quick lint install
+.PHONY: demo test test-live test-rest thorough quick lint install
 
 demo: install
 	$(BIN)/flappybot demo
@@ -22,10 +22,13 @@ test-live:
 	$(PYTEST) --numprocesses 3 -m live
 
 test-rest:
-	nice -n 19 env $(PYTEST) --numprocesses 2 -m 'not live'
+	nice -n 19 env $(PYTEST) --numprocesses 2 -m 'not live and not thorough'
+
+thorough: lint
+	$(PYTEST) --numprocesses 2 -m thorough
 
 quick: lint
-	$(PYTEST) --numprocesses 2 -m 'not live and not slow'
+	$(PYTEST) --numprocesses 2 -m 'not live and not slow and not thorough'
 
 lint:
 	@PYTHON=$(PYTHON) scripts/system-packages test

@@ -99,6 +99,11 @@ def visible(difference: Image, contrast: int = CONTRAST) -> Image:
     return cv2.threshold(grey, contrast, 1, cv2.THRESH_BINARY)[1]
 
 
+def strongest(colours: Image) -> Image:
+    """The greatest of each pixel's three channels. `max` along so short an axis is slow."""
+    return np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])
+
+
 def is_black(image: Image) -> bool:
     return not visible(image).any()
 

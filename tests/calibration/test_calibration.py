@@ -16,6 +16,7 @@ from calibration.estimation.fitting import Estimate, Press, Trace
 from calibration.estimation.flap_fit import FlapFit, fit_flaps
 from calibration.measuring.failure import CalibrationFailed
 from calibration.measuring.procedure import Hints, calibrate
+from tests.marks import thorough
 from vision.scene import Bird, Phase, Scene
 
 CURVES = {
@@ -89,7 +90,14 @@ def test_planted_physics_are_recovered(setup, delay_frames):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("flown_s", "flap", "restart"),
-    [(0.3, Control.SPACE, None), (0.3, Control.UP, Control.R), (3, Control.CLICK, Control.ENTER)],
+    [
+        (0.3, Control.SPACE, None),
+        (0.3, Control.UP, Control.R),
+        (3, Control.CLICK, Control.ENTER),
+        thorough(3, Control.SPACE, None),
+        thorough(3, Control.UP, Control.R),
+        thorough(0.3, Control.CLICK, Control.ENTER),
+    ],
 )
 def test_controls_are_found_from_any_screen(flown_s, flap, restart):
     bench = Workbench(Setup(flap=flap, restart=restart))

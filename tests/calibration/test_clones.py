@@ -14,6 +14,7 @@ from bundled_game.design import Design, Style, Timing, Trigger, Wiring
 from bundled_game.rules import Flight, Ground, Rules
 from bundled_game.themes import THEMES
 from calibration.control.inputs import Control
+from tests.marks import thorough
 
 ROOMY = Rules(gap=130, spacing=220, largest_shift=70)
 
@@ -28,7 +29,7 @@ def played(bench, duration_s=20):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 3))
+@pytest.mark.parametrize("seed", [1, 2, *map(thorough, range(3, 6))])
 def test_a_fixed_sample_of_random_games(seed):
     result = variety.attempt(seed, pipes=10, deaths=2)
     assert (result.fault, result.misclicks) == ("", 0)
@@ -64,15 +65,15 @@ def test_flights_and_courses_are_flown_without_training(changes):
     "seed",
     [
         pytest.param(227, id="pipes behind a card"),
-        pytest.param(5093, id="slow bird by a decoy"),
-        pytest.param(5097, id="small eased flap"),
-        pytest.param(5133, id="bird by a margin"),
-        pytest.param(6020, id="large wings in a menu"),
+        thorough(5093, id="slow bird by a decoy"),
+        thorough(5097, id="small eased flap"),
+        thorough(5133, id="bird by a margin"),
+        thorough(6020, id="large wings in a menu"),
         pytest.param(6066, id="a flap that only checks the fall"),
-        pytest.param(8004, id="buttons that appear under a click"),
-        pytest.param(7122, id="a button that brings a new skin"),
+        thorough(8004, id="buttons that appear under a click"),
+        thorough(7122, id="a button that brings a new skin"),
         pytest.param(8655, id="half a second of life, and a click that also restarts"),
-        pytest.param(8859, id="half a second of life, and the second key"),
+        thorough(8859, id="half a second of life, and the second key"),
     ],
 )
 def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):
@@ -82,7 +83,7 @@ def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):
     assert bench.cabinet.misclicks == 0
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_clouds_and_soil_at_pipe_speed_are_no_part_of_any_pipe():
     rules = replace(ROOMY, spacing=170, missing_half=0.3, ground=Ground.PAINT)
     bench = bench_for(rules, style=Style((THEMES["dusk"],), parallax=(1, 0.25, 0.5)))
@@ -125,7 +126,7 @@ def test_a_bird_that_starts_a_whole_width_away_is_found_by_the_network(profile, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fps", [40, 50])
+@pytest.mark.parametrize("fps", [thorough(40), 50])
 def test_a_game_that_is_slower_than_its_display_is_counted_in_its_own_steps(fps):
     pace = 30 / fps
     rules = Rules(pace**2 * Rules.gravity, pace * Rules.flap, pace * Rules.fall_cap, scroll=2)
@@ -197,7 +198,7 @@ def test_a_flap_that_only_adds_to_a_climb_is_learned():
     assert max(run.scores) >= 20
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_lost_presses_do_not_make_a_flap_additive():
     bench = variety.draw(6054, is_plain=True)
     profile = calibrate_on(bench)
@@ -206,7 +207,7 @@ def test_lost_presses_do_not_make_a_flap_additive():
     assert (run.deaths >= 5, run.profile.physics.boost_px) == (True, 0)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_eased_flap_is_left_to_climb_and_a_late_pipe_is_met():
     bench = variety.draw(6050, is_plain=True)
     _, run = played(bench, 45)

@@ -19,6 +19,7 @@ from calibration.control.evidence import Evidence
 from calibration.control.guard import ELSEWHERE, NO_EVIDENCE, REST_S
 from calibration.control.inputs import Control, Spot, UserInput
 from calibration.control.recognition import Recogniser, Screens
+from tests.marks import thorough
 from vision.errors import UserError
 from vision.perception.landmarks import Grid, Views
 from vision.picture import Rect
@@ -143,7 +144,7 @@ def video(film, from_s, design, player):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("from_s", [0, 3.6, 7])
+@pytest.mark.parametrize("from_s", [0, thorough(2.5), 3.6, thorough(4), 7])
 @pytest.mark.parametrize(
     ("design", "player"),
     [(IN_A_PAGE, "deaf"), (IN_A_PAGE, "pauses"), (IN_A_PAGE, "resumes"), (CLASSIC, "pauses")],

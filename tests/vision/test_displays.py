@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bot.play.scoreboard import Scoreboard
+from tests.marks import thorough
 from vision.capture.camera import Closure, Frame
 from vision.perception.tracker import Tracker
 
@@ -29,7 +30,7 @@ def seen_through(bench, change):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scale", [1.25, 1.5, 2])
+@pytest.mark.parametrize("scale", [1.25, thorough(1.5), thorough(2)])
 def test_a_stretched_window_with_shifted_colours_is_measured_and_played(scale):
     def stretched(image):
         return cv2.resize(cv2.transform(image, GAMUT), None, fx=scale, fy=scale)

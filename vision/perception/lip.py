@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.perception.view import FAINTEST, Side
-from vision.picture import Image, Rect
+from vision.picture import Image, Rect, strongest
 
 # Shares of the field's height: how deep it is sampled, and how far it may go between two pictures.
 DEPTH, REACH = 0.015, 0.02
@@ -36,8 +36,8 @@ class Lip:
 
     def _misfits(self, image: Image, left: int, downs: NDArray[np.int_]) -> Image:
         seen = self._sample(image, left, downs)
-        misfits = np.abs(seen[:, 1:] - self._colours).max(axis=3).mean(axis=1)
-        misfits[np.abs(seen[:, 0] - seen[:, 1]).max(axis=2) < FAINTEST] = np.inf
+        misfits = strongest(np.abs(seen[:, 1:] - self._colours)).mean(axis=1)
+        misfits[strongest(np.abs(seen[:, 0] - seen[:, 1])) < FAINTEST] = np.inf
         return np.asarray(np.sort(misfits)[:, len(COLUMNS) // 2])
 
     def _sample(self, image: Image, left: int, downs: NDArray[np.int_]) -> Image:

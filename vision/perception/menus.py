@@ -9,7 +9,7 @@ import numpy as np
 from vision.classes import Label
 from vision.perception.labels import Reading, read
 from vision.perception.view import View
-from vision.picture import Image, Rect, differs
+from vision.picture import Image, Rect, differs, strongest
 
 # Shares of the field. Menus keep to the middle column, the corners and the lower half, where a row
 # of buttons can appear while a click is on its way.
@@ -124,7 +124,7 @@ def _boxes(edges: Image, field: Rect) -> list[Rect]:
 
 def _ink_on(face: Image) -> Image | None:
     """None if the face is blank."""
-    ink = cv2.absdiff(face, np.full_like(face, np.median(face, axis=(0, 1))))[..., :3].max(axis=2)
+    ink = strongest(cv2.absdiff(face, np.full_like(face, np.median(face, axis=(0, 1)))))
     count, labels = cv2.connectedComponents((ink > max(40, ink.max() // 2)).view(np.uint8))
     rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1], [0]])
     letters = ~np.isin(np.arange(count), rim)[np.asarray(labels, int)]

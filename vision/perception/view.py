@@ -12,7 +12,7 @@ import numpy as np
 
 from vision.classes import COLUMN_STEP, ROWS, Label
 from vision.perception.network import Segmentation, segment
-from vision.picture import Image, Rect
+from vision.picture import Image, Rect, strongest
 
 # The network is shown an earlier picture too, which is from the first to the second of these older.
 EARLIER_S = 0.05, 0.2
@@ -98,7 +98,7 @@ class View:
             band = image[span, across].swapaxes(0, 1) if side.axis else image[across, span]
             if len(band) < 2 or not band.size:
                 return None
-            steps = cv2.absdiff(band[1:], band[:-1])[..., :3].max(axis=2)
+            steps = strongest(cv2.absdiff(band[1:], band[:-1]))
             # Text or scenery may cross a part of it.
             contrasts = np.sort(steps, axis=1)[:, steps.shape[1] // 3]
             if not side.axis:
@@ -119,7 +119,7 @@ class View:
         """Whether each line between these rows goes on unchanged to the left of the span."""
         clear = round(NEAR * self.segmentation.across) + (span.stop - span.start) // 4
         pair = self.image[rows, [max(span.start - clear, 0), (span.start + span.stop) // 2], :3]
-        is_scenery = cv2.absdiff(pair[:, 0], pair[:, 1]).max(axis=1) < FAINTEST
+        is_scenery = strongest(cv2.absdiff(pair[:, 0], pair[:, 1])) < FAINTEST
         return np.asarray(is_scenery[1:] & is_scenery[:-1])
 
 

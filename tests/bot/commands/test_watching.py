@@ -19,6 +19,7 @@ from calibration.control.inputs import Control, Spot, UserInput
 from calibration.measuring.demonstration import Demonstration
 from calibration.measuring.failure import CalibrationFailed
 from calibration.measuring.procedure import calibrate
+from tests.marks import thorough
 from vision.capture.video_writer import VideoWriter
 from vision.training.canvas import Canvas
 from vision.training.dice import Dice
@@ -116,8 +117,8 @@ def footage(tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("scaled down.mp4", "-vf scale=396:-2 -crf 26 -preset veryfast -pix_fmt yuv420p"),
-        ("sixty.mkv", "-vf scale=580:-2,fps=60 -crf 23 -preset ultrafast -pix_fmt yuv420p"),
+        thorough("scaled down.mp4", "-vf scale=396:-2 -crf 26 -preset veryfast -pix_fmt yuv420p"),
+        thorough("sixty.mkv", "-vf scale=580:-2,fps=60 -crf 23 -preset ultrafast -pix_fmt yuv420p"),
         (
             "uneven.webm",
             "-vf select=gt(random(0)\\,0.2) -fps_mode vfr -c:v libvpx -b:v 700k "

@@ -14,6 +14,7 @@ from bot.play.outcome import Limits
 from bot.play.playing import play
 from bundled_game.rules import Rules
 from bundled_game.themes import THEMES, ThemeName
+from tests.marks import thorough
 from tests.profiles import edited
 from vision.scene import Phase
 
@@ -67,9 +68,9 @@ def test_the_workbench_is_deterministic(profile):
     ("rules", "side", "reach"),
     [
         (Rules(gap=130, reach_up=45), "up_px", 45),
-        (Rules(gap=130, reach_down=55), "down_px", 55),
-        (Rules(spacing=200, reach_front=60), "front_px", 60),
-        (Rules(spacing=200, reach_back=60), "back_px", 60),
+        thorough(Rules(gap=130, reach_down=55), "down_px", 55),
+        thorough(Rules(spacing=200, reach_front=60), "front_px", 60),
+        thorough(Rules(spacing=200, reach_back=60), "back_px", 60),
     ],
 )
 def test_training_finds_a_hidden_hitbox(rules, side, reach):

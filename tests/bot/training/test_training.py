@@ -22,6 +22,7 @@ from bot.training.evaluation import poisson_interval
 from bot.training.live import LiveTraining
 from bot.training.practice import practise
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
+from tests.marks import thorough
 from vision.errors import UserError
 
 SMALL = {"batch": 16, "birds": 4, "warm_up": 20, "teacher": 0}
@@ -60,7 +61,8 @@ def test_the_dqn_learns_from_the_planner_and_then_flies_by_captured_pixels(profi
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "updates"), [("dqn-scratch", 1500), ("q-scratch", 100_000), ("q-classic", 100_000)]
+    ("name", "updates"),
+    [thorough("dqn-scratch", 1500), ("q-scratch", 100_000), ("q-classic", 100_000)],
 )
 def test_each_agent_learns_wide_gaps_with_no_teacher(profile, name, updates):
     before, after = (
