@@ -1,5 +1,8 @@
+import java.awt.Component;
+import java.awt.Container;
 import java.awt.Frame;
 import java.lang.reflect.Field;
+import java.util.concurrent.Executors;
 
 /**
  * Runs a compiled Swing clone, and prints each change in its true state. `clone_referee.py` fills
@@ -11,16 +14,27 @@ public class SwingReferee {
     static final long LOOK_MS = 10;
     static Class<?> mainClass;
 
-    /** A field by a path such as "panel.model.score", from the window or else the main class. */
+    /** A field by a path such as "model.score", from a part of the window or the main class. */
     static Object get(String path) throws ReflectiveOperationException {
-        Object owner = Frame.getFrames()[0];
-        for (var name : path.split("\\.")) {
-            var field = find(owner.getClass(), name);
-            if (field == null) field = mainClass.getDeclaredField(name);
+        var names = path.split("\\.");
+        Object owner = holder(Frame.getFrames()[0], names[0]);
+        for (var name : names) {
+            var field = find(owner == null ? mainClass : owner.getClass(), name);
             field.setAccessible(true);
             owner = field.get(owner);
         }
         return owner;
+    }
+
+    static Component holder(Component part, String name) {
+        if (find(part.getClass(), name) != null) return part;
+        if (part instanceof Container container) {
+            for (var child : container.getComponents()) {
+                var found = holder(child, name);
+                if (found != null) return found;
+            }
+        }
+        return null;
     }
 
     static Field find(Class<?> type, String name) {
@@ -34,7 +48,14 @@ public class SwingReferee {
         var out = System.out;
         System.setOut(System.err);
         mainClass = Class.forName(arguments[0]);
-        mainClass.getMethod("main", String[].class).invoke(null, (Object) new String[0]);
+        var main = mainClass.getMethod("main", String[].class);
+        // Some run their loop in it.
+        var started = Executors.newSingleThreadExecutor().submit(
+            () -> main.invoke(null, (Object) new String[0]));
+        while (Frame.getFrames().length == 0 || !Frame.getFrames()[0].isShowing()) {
+            if (started.isDone()) started.get();
+            Thread.sleep(LOOK_MS);
+        }
         for (var told = ""; ; Thread.sleep(LOOK_MS)) {
             var now = "[%s, %s]".formatted(ALIVE, SCORE);
             if (!now.equals(told)) out.println(told = now);
