@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -93,9 +94,10 @@ class Opening(NamedTuple):
         if not self.blocked[max(at - 1, 0) : at + 1].any():
             return -side.outward * math.inf, None
         inward, rough = -side.outward * self.view.segmentation.down, self.view.y(at)
-        first = self.view.edge(side, rough, shaft)
+        edge = partial(self.view.edge, side, along=shaft, is_lip=True)
+        first = edge(rough)
         # A cloud that hangs on a lip can end in a straight line too, but has no cap's sides.
-        further = (self.view.edge(side, lip + (NEAR + 1) * inward, shaft) for lip in [first] if lip)
+        further = (edge(lip + (NEAR + 1) * inward) for lip in [first] if lip)
         for lip in filter(None, chain([first], further)):
             near, far = sorted(lip + cells * inward for cells in CAP)
             sides, slack = self._sides((near, far)), self.view.segmentation.across

@@ -88,8 +88,13 @@ class View:
         enlarged = cv2.warpAffine(lead, placed, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
         return np.asarray(enlarged > 0).view(np.uint8)
 
-    def edge(self, side: Side, rough: float, along: tuple[float, float]) -> float | None:
-        """The outer side of the plain edge near this `rough` place. All are window pixels."""
+    def edge(
+        self, side: Side, rough: float, along: tuple[float, float], is_lip: bool = False
+    ) -> float | None:
+        """The outer side of the plain edge near this `rough` place. All are window pixels.
+
+        A line that runs on beside the span is no lip.
+        """
         image, span = self.image, slice(*(max(round(end), 0) for end in along))
         for inside in NEAR, FAR:
             ends = rough + self.segmentation.down * side.outward * np.array([-inside, NEAR])
@@ -101,7 +106,7 @@ class View:
             steps = strongest(cv2.absdiff(band[1:], band[:-1]))
             # Text or scenery may cross a part of it.
             contrasts = np.sort(steps, axis=1)[:, steps.shape[1] // 3]
-            if not side.axis:
+            if is_lip:
                 contrasts[self._runs_on(across, span)] = 0
             if (best := contrasts.max()) >= FAINTEST:
                 inward = start + 1 + np.arange(len(contrasts))[:: -side.outward]
