@@ -1,6 +1,7 @@
 """Obstacles in drawn scenes of plain shapes, whose true places are known."""
 
 import threading
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -109,6 +110,21 @@ def test_a_lone_upper_half_needs_no_straight_end():
         return cv2.circle(image, middle, WIDTH // 2 - 1, (40, 130, 30, 255), -1)
 
     assert last_edges(rounded) == [pytest.approx((500, 500 + WIDTH, TOP, 440), abs=4)]
+
+
+def test_a_pair_that_changes_its_looks_is_kept_by_the_one_behind_the_bird():
+    def drawn(left):
+        image = picture([left - 180, left])
+        if left > 300:
+            for x in range(left + 6, left + WIDTH - 5, 9):
+                image[:TOP, x : x + 4] = image[BOTTOM:440, x : x + 4] = 20, 60, 15, 255
+        return image
+
+    tracker = Tracker(replace(GEOMETRY, bird_x=240))
+    for tick, left in enumerate(range(900, 199, -SCROLL)):
+        scene = tracker.see(Frame(tick / 30, drawn(left)))
+        tracker.study()
+        assert left > 400 or (left, left + WIDTH, TOP, BOTTOM) in edges(scene)
 
 
 def test_a_pair_that_stands_still_is_scenery():

@@ -68,7 +68,7 @@ class Pipe:
         self.seen_travel = 0
         self.due_travel, self.moved_s, self._found_s = 0.0, time_s, time_s
         # Looks in a row at which the network should have seen it, and did not.
-        self.misses, self.is_settled = 0, False
+        self.misses, self.is_settled, self._is_doubted = 0, False, False
         # These are where it would be had it not moved.
         self._readings: list[Edges] = []
         self._edges = Edges(math.nan, math.nan, math.nan, math.nan)
@@ -128,12 +128,17 @@ class Pipe:
 
         edges = max(reversed(best), key=merit)
         # A later pattern could take in the score, which stands still.
-        is_news = not (travel and self._edges.is_exact and edges.is_like(self._edges))
+        is_known = travel and self._edges.is_exact and edges.is_like(self._edges)
         agreed = sum(map(edges.is_like, exact)) >= AGREED + (not edges.is_paired)
         self._edges = edges
         self.is_settled = (edges.is_exact and agreed) or len(whole) >= MOST_READINGS
-        if is_news:
+        if self._is_doubted or not is_known:
+            self._is_doubted = False
             self._note_pattern(opening, uprights, moves)
+
+    def doubt(self) -> None:
+        """It no longer looks as it did, and is to be read again."""
+        self.is_settled, self._is_doubted = False, True
 
     def _checked(self, seen: Edges) -> Edges:
         """The screen's edge can cut one short, and the network can lose a wide one's middle."""

@@ -17,6 +17,7 @@ FASTEST_SCROLL = 2.0
 LEAST_TRAVEL, LEAST_PACE = 3, 0.7
 # What has not moved for this long is forgotten, as is what the network has missed that often.
 STANDSTILL_S, MOST_MISSES = 0.25, 4
+SURE_FIT = 0.8
 # The entrance holds an obstacle for this long, though that share of the field be off the screen.
 ENTERING_S, OFF_SCREEN = 0.35, 0.1
 
@@ -89,6 +90,10 @@ class PipeTracker:
         scroll = statistics.median_high(proven or [0])
         if scroll and not self._nearest_fits(shifts):
             shifts, scroll = {}, 0
+        if expected and not shifts and (scroll := self._scroll_behind()):
+            self._may_have_missed = True
+            for pipe in ahead:
+                pipe.doubt()
         fastest = max(shifts.values(), default=0)
         for pipe in self._pipes:
             # One that is leaving may be alone in the field, with too little of it left to match.
@@ -111,6 +116,12 @@ class PipeTracker:
         # A late frame can be followed at once by the next.
         most = round(speed * (self._picture_s - pipe.moved_s + 0.03)) + 2
         return pipe.find(self._uprights, min(most, field.width // 2))
+
+    def _scroll_behind(self) -> int:
+        """For when those ahead have changed their looks. A restart leaves none behind either."""
+        behind = (p for p in self._pipes if p.number and p.span[1] <= self._geometry.bird_x)
+        found = filter(None, map(self._find, behind))
+        return next((shift for shift, fit in found if fit > SURE_FIT), 0)
 
     def _nearest_fits(self, shifts: dict[Pipe, int]) -> bool:
         """After a restart, a new pipe can pass for an old one, but most have gone."""
