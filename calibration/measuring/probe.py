@@ -59,7 +59,7 @@ def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> 
             ranking.credit_opener(restarter.opener)
             restarter.opener = None
             if _press_is_due(search, ranking, line, pressed_s, rig.now()):
-                control = ranking.next_to_try(search.lifted_s)
+                control = ranking.next_to_try(search.lifted_s, rig.now())
                 if control is Control.CLICK and ranking.sent_s[control] < started_s:
                     restarter.aim_click()
                 if rig.press(control, HOLD_S):

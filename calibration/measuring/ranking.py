@@ -9,6 +9,7 @@ from calibration.measuring.bird_search import Verdict
 # What an input's standing gains by a rise, a fall that it did not stop, or nothing at all.
 GAINS = {True: 1.0, False: -1.0, None: -0.15}
 BEST_STANDING, SHARED_STANDING, WORST_STANDING = 2.0, 0.3, -0.6
+BETWEEN_LIVES_S = 0.7
 
 
 class Ranking:
@@ -18,8 +19,10 @@ class Ranking:
         self._standing = {control: -0.25 * rank for rank, control in enumerate(candidates)}
         if seen and seen in self._standing:
             self._standing[seen] = BEST_STANDING - GAINS[True]
-        # When each was last sent at all, and last chosen for a bird in the air.
-        self.sent_s, self._tried_s = (dict.fromkeys(candidates, -math.inf) for _ in range(2))
+        # When each was last sent at all, chosen for a bird in the air, and chosen first for one.
+        self.sent_s, self._tried_s, self._led_s = (
+            dict.fromkeys(candidates, -math.inf) for _ in range(3)
+        )
 
     @property
     def order(self) -> list[Control]:
@@ -50,11 +53,21 @@ class Ranking:
         if isinstance(opener, Control) and opener in self._standing:
             self._standing[opener] = max(self._standing[opener], 0)
 
-    def next_to_try(self, falling_since_s: float) -> Control:
-        """One that has just failed to stop this fall gives way to the next."""
+    def next_to_try(self, falling_since_s: float, now_s: float) -> Control:
+        """One that has just failed to stop this fall gives way to the next.
+
+        Until one shows promise they take turns to go first, as a short life has no time for all.
+        """
         order = sorted(self._standing, key=lambda c: (-self._standing[c], self._tried_s[c]))
+        if self._is_new_life(now_s) and not self.promising:
+            return min(order, key=self._led_s.__getitem__)
         untried = [c for c in order if self.proven or self._tried_s[c] < falling_since_s]
         return untried[0] if untried else min(order, key=self._tried_s.__getitem__)
 
     def tried(self, control: Control, time_s: float) -> None:
+        if self._is_new_life(time_s):
+            self._led_s[control] = time_s
         self._tried_s[control] = time_s
+
+    def _is_new_life(self, now_s: float) -> bool:
+        return now_s - max(self._tried_s.values()) > BETWEEN_LIVES_S

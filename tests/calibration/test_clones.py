@@ -83,6 +83,13 @@ def test_games_that_hide_the_bird_or_the_way_in_are_calibrated(seed):
     assert bench.cabinet.misclicks == 0
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [9016, thorough(9019)])
+def test_each_input_gets_its_turn_where_a_life_has_time_for_only_two(seed):
+    profile = calibration_on(variety.draw(seed), is_rough=True).profile
+    assert profile.controls.flap is Control.SPACE
+
+
 @pytest.mark.thorough
 def test_clouds_and_soil_at_pipe_speed_are_no_part_of_any_pipe():
     rules = replace(ROOMY, spacing=170, missing_half=0.3, ground=Ground.PAINT)
