@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from calibration.control.attempt import PATIENCE_S, THUMBNAIL, Attempt
-from calibration.control.inputs import Control, Spot, Step
+from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from calibration.control.rig import HOLD_S, Rig
 from vision.capture.camera import Frame
 from vision.classes import Label
@@ -32,6 +32,9 @@ RELOAD_AFTER_S = 12.0
 RESTART_LIMIT_S = 30.0
 # In many clones, a life's timers add pipes to the next unless they get this long to run out.
 REST_S = 3.5
+# One flap a step drives some birds out of sight before they are seen, and half as many let others
+# fall. Each pace is kept until it has brought no life for this long.
+PACE_S = 6.0
 MOST_STEPS = 12
 # With no life between them.
 MOST_RELAUNCHES = 2
@@ -61,6 +64,7 @@ class Restarter:
         self._script: Iterator[Step] = iter(())
         self._heights: deque[tuple[float, float]] = deque()
         self._due_s = self._scripted_s = self._rested_s = 0.0
+        self._paced_s, self._has_paused = math.inf, False
         self._bird: Bird | None = None
         self._is_newly_launched, self._relaunches = False, 0
 
@@ -95,6 +99,9 @@ class Restarter:
             return self._catch() if stirring else None
         self._due_s = rig.now() + STEP_S
         self._moving_columns |= self._attempt.observe(image)
+        self._has_paused = self._pause_is_due(self._attempt) and not stirring
+        if self._has_paused:
+            return None
         # The other steps may end a life, or pause it.
         step = self.flap if stirring else next(self._script)
         if self._attempt is None:
@@ -110,6 +117,19 @@ class Restarter:
         if isinstance(step, Spot) and self.in_play is not None:
             rig.guard.beware_of_click()
         return step
+
+    def _pause_is_due(self, attempt: Attempt) -> bool:
+        """At the slow pace, after a flap that may have lifted a bird."""
+        rig = self._rig
+        self._paced_s = min(self._paced_s, rig.now())
+        if rig.now() - self._paced_s > PACE_S:
+            self._paced_s, rig.flaps_slowly = rig.now(), not rig.flaps_slowly
+        has_flapped = bool(attempt.tried) and attempt.tried[-1].step in {self.flap, *FLAP_CONTROLS}
+        return (
+            rig.flaps_slowly
+            and has_flapped
+            and not (attempt.frozen_s > STEP_S / 2 or self._has_paused)
+        )
 
     def aim_click(self) -> None:
         """Put the rig's clicks on the game, and clear of its buttons."""
@@ -133,7 +153,7 @@ class Restarter:
     def arrived(self) -> bool:
         """Keep what worked, and say whether the steps known before were enough."""
         attempt, self._attempt, self._is_newly_launched = self._attempt, None, False
-        self._relaunches, self._bird = 0, None
+        self._relaunches, self._bird, self._paced_s = 0, None, math.inf
         if attempt is None:
             return True
         known = [step for step in self.steps if step != self.flap]

@@ -66,6 +66,8 @@ class Rig:
         self._relaunch = relaunch
         # Whether nothing but that has been found to follow a death.
         self.needs_relaunch = False
+        # Whether flaps that are sent with no bird in sight leave out every other step.
+        self.flaps_slowly = False
         # The steps back from a death, if play has found those of the profile wanting.
         self.way_back: tuple[Step, ...] = ()
         self._held: Control | None = None

@@ -1,6 +1,8 @@
 """The ways back from a death, on the virtual clock."""
 
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 
 import pytest
 
@@ -21,6 +23,7 @@ from bundled_game.design import (
 from bundled_game.world import Stage
 from calibration.control.guard import ELSEWHERE
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot
+from calibration.control.restart import PACE_S, STEP_S, Restarter
 from tests.calibration.test_clones import ROOMY, bench_for, played
 from vision.errors import UserError
 from vision.perception.menus import find_buttons
@@ -157,3 +160,16 @@ def test_play_finds_a_way_back_that_the_profile_does_not_know(profile):
     bench.sleep(3)
     assert bench.world.stage is Stage.OVER
     assert play_on(bench, profile, 15).scores >= [3]
+
+
+def test_blind_flaps_slow_down_when_they_bring_no_life_and_then_speed_up_again():
+    bench = bench_for()
+    bench.deaf, rig = True, bench.rig()
+    restarter = Restarter(rig, Control.SPACE)
+    while bench.now() < 3 * PACE_S:
+        restarter.advance(rig.next_frame(), None)
+    waits_s = [[], [], []]
+    for (time_s, control), (next_s, _) in pairwise(bench.sent):
+        if control is Control.SPACE and 1 < time_s % PACE_S < PACE_S - 1:
+            waits_s[int(time_s // PACE_S)].append(next_s - time_s)
+    assert list(map(median, waits_s)) == pytest.approx([STEP_S, 2 * STEP_S, STEP_S], abs=0.08)
