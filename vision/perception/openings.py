@@ -111,8 +111,8 @@ class Opening(NamedTuple):
         mask = view.labels[first :: side.outward, self.left : self.right] == Label.OBSTACLE
         rows = max(int(mask.any(axis=1).argmin()), 1)
         rough = view.y(at + side.outward * (rows - 1))
-        columns = self.left + np.flatnonzero(mask[rows - 1])
-        if not len(columns):
+        columns = (self.left + np.flatnonzero(mask[rows - 1])).tolist()
+        if not columns:
             return rough
         return view.edge(side, rough, (view.x(columns[0]), view.x(columns[-1] + 1))) or rough
 
