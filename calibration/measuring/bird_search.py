@@ -319,7 +319,7 @@ def with_measured_bird(geometry: Geometry, trace: Trace) -> Geometry:
     birds = [bird for bird in birds if bird.height > 0.65 * usual]
     # A turned bird looks taller than it is, and some games draw it off centre.
     level_height = np.quantile([bird.height for bird in birds], 0.15, method="lower")
-    level = [(b.x, b.width, b.height) for b in birds if 0.85 <= b.height / level_height <= 1]
+    level = [(b.x, b.width, b.height) for b in birds if 0.85 <= b.height / level_height < 1.05]
     x, width, height = np.median(level, axis=0).tolist()
     # A bird that has grown only at the back has taken in its trail.
     right = x + width / 2

@@ -115,7 +115,7 @@ def test_a_scroll_of_half_a_working_pixel_a_frame_is_counted_once():
     assert calibrate_on(bench).physics.scroll_px_s == pytest.approx(108, abs=1)
 
 
-@pytest.mark.parametrize("moved_px", [-17, 17])
+@pytest.mark.parametrize("moved_px", [thorough(-17), 17])
 def test_a_bird_that_starts_in_another_column_is_followed(profile, moved_px):
     bench, scenes = Workbench(Setup(Rules(bird_x=Rules.bird_x + moved_px))), []
     watchers = (lambda turn: scenes.append(turn.scene),)
@@ -124,7 +124,7 @@ def test_a_bird_that_starts_in_another_column_is_followed(profile, moved_px):
     assert run.deaths == 0
 
 
-@pytest.mark.parametrize("moved_px", [-32, 32])
+@pytest.mark.parametrize("moved_px", [-32, thorough(32)])
 def test_a_bird_that_starts_a_whole_width_away_is_found_by_the_network(profile, moved_px):
     bench, scenes = Workbench(Setup(Rules(bird_x=Rules.bird_x + moved_px))), []
     run = play_on(bench, profile, 12, watchers=(lambda turn: scenes.append(turn.scene),))
@@ -148,7 +148,7 @@ def test_a_game_that_is_slower_than_its_display_is_counted_in_its_own_steps(fps)
     ("rules", "timing"),
     [
         (replace(ROOMY, pipe_ticks=2), {}),
-        (ROOMY, {"timing": Timing.BY_CLOCK, "fps_jitter": 0.4, "fps_drift": 0.25}),
+        thorough(ROOMY, {"timing": Timing.BY_CLOCK, "fps_jitter": 0.4, "fps_drift": 0.25}),
         (ROOMY, {"timing": Timing.MIXED, "fps_jitter": 0.3, "fps_drift": 0.15}),
     ],
     ids=["pipes on their own timer", "by the clock", "mixed"],

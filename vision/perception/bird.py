@@ -220,7 +220,8 @@ class BirdFinder:
             merit[max(0, round(expected - doubt)) : max(0, round(expected + doubt))] *= loyalty
         peak, reach = int(merit.argmax()), round(1.1 * max(height, self._width))
         start = max(0, peak - reach)
-        body = _body(filled[start : peak + reach], peak - start, height, round(TIP * height))
+        rows = filled[start : peak + reach]
+        body = _body(rows, peak - start, height, round(TIP * height), is_even=True)
         top, bottom = (start + y for y in body)
         too_slight = filled[top:bottom].sum() < (0.3 if sure else 0.1) * height * self._width
         cut_off = top == 0 or (sure and bottom == len(filled))
@@ -243,8 +244,13 @@ def _middle(box: Rect) -> float:
     return box.top + box.height / 2
 
 
-def _body(filled: Image, middle: int, size: float, slack: int) -> tuple[int, int]:
-    """The solid stretch nearest `middle`, with its thin tips but without trails or sparks."""
+def _body(
+    filled: Image, middle: int, size: float, slack: int, is_even: bool = False
+) -> tuple[int, int]:
+    """The solid stretch nearest `middle`, with its thin tips but without trails or sparks.
+
+    It `is_even` if its ends are alike, as a beak and a tail are not.
+    """
     counts = [*filled.tolist(), 0]
     fullest = max(counts[max(0, middle - slack) : middle + slack + 1])
     stretches = runs(filled >= max(2, SOLID * fullest), bridge=slack)
@@ -262,6 +268,6 @@ def _body(filled: Image, middle: int, size: float, slack: int) -> tuple[int, int
 
     before, after = tip(first, -1), tip(last - 1, 1)
     # What goes on for longer than a tip is a trail, and hides one like that at the other end.
-    if max(before, after) > longest:
-        before = after = min(before, after, longest)
-    return first - before, last + after
+    if is_even and max(before, after) > longest:
+        before = after = min(before, after)
+    return first - min(before, longest), last + min(after, longest)

@@ -21,6 +21,7 @@ from calibration.measuring.procedure import Calibration
 from calibration.model.rescaling import Rescaling
 from calibration.overrides import Overrides
 from calibration.store import ProfileFolder
+from tests.marks import thorough
 from tests.profiles import edited
 
 PICTURE = np.zeros((4, 4), np.uint8)
@@ -50,7 +51,7 @@ def measured(bench, monkeypatch):
         return session.measure(), session.folder
 
 
-@pytest.mark.parametrize(("scale", "margin_px"), [(0.8, 40), (1.5, 0)])
+@pytest.mark.parametrize(("scale", "margin_px"), [(0.8, 40), thorough(1.5, 0)])
 def test_all_that_was_learned_is_kept_and_flies(learned, monkeypatch, scale, margin_px):
     bench = Workbench(Setup(scale=scale, margin_px=margin_px))
     profile, folder = measured(bench, monkeypatch)

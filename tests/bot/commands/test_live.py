@@ -1,6 +1,8 @@
 """Real windows under Xvfb, real capture and real input. The bounds allow for a busy machine."""
 
 import json
+import re
+import signal
 import time
 from contextlib import closing
 
@@ -83,11 +85,16 @@ def test_training_resumes_and_plain_play_changes_nothing(calibrated):
 def test_the_dqn_practises_first_and_then_trains_while_it_plays(calibrated, tmp_path, profile):
     place, _ = calibrated
     (settings := tmp_path / "settings.toml").write_text("practice_s = 5")
-    _, lives = place.run(12, "--agent", "dqn", "--train", "--settings", str(settings))
+    options = "--agent", "dqn", "--train", "--settings", str(settings), "--duration", "150"
+    with place.start("run", "--window", "flappy", *options) as bot:
+        # The learner gets only the processor time that is left over.
+        assert any(re.search(r"network, [1-9][\d,]* updates, [1-9]", line) for line in bot.stderr)
+        bot.send_signal(signal.SIGINT)
+        bot.communicate(timeout=60)
     folder = ProfileFolder.named("game")
     practice, live = runs_of(folder, "dqn")
     # How well it flies would depend on how much practice the processor had time for.
-    assert lives
+    assert any(truth.alive for truth in place.truths())
     assert (practice.where, live.where, live.settings["practice_s"]) == ("simulator", "live", 5)
     stored = Checkpoint.load(folder.path / "dqn.npz", profile)
     assert stored.memory.updates > practice.curve[-1].updates
