@@ -10,8 +10,6 @@ from bundled_game.world import Stage
 # Mastery is a life of this many pipes that begins this soon after a cold start.
 MASTERY_PIPES, MASTERY_S = 100, 180.0
 NOTICE_S = 4.0
-# A life in progress when play begins is the bot's too, once it has had this long to take it up.
-TAKE_UP_S = 1.0
 
 
 class Truth(NamedTuple):
@@ -98,7 +96,7 @@ def in_play(lives: Iterable[Life], spells: Sequence[tuple[float, float]]) -> lis
     return [
         life
         for life in lives
-        if any(start + TAKE_UP_S < (life.died_s or spells[-1][1]) <= end for start, end in spells)
+        if any(start < (life.died_s or spells[-1][1]) <= end for start, end in spells)
     ]
 
 

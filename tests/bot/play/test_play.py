@@ -81,7 +81,7 @@ def test_training_finds_a_hidden_hitbox(rules, side, reach):
     assert_counts_agree(untrained)
 
     bench.sleep(3)
-    trained = play_on(bench, profile, 100, train=True)
+    trained = play_on(bench, profile, 135, train=True)
     assert trained.deaths <= 5
     assert max(trained.scores) >= 30
     assert trained.table.deaths == trained.deaths
