@@ -12,6 +12,8 @@ from vision.picture import runs
 # The shares of its speed that the bird might lose in a second, as exponents.
 DRAGS = (0.0, 0.7, 1.5, 3.0, 6.0)
 FEWEST_FLAPS, FEWEST_CLIMBS = 5, 2
+# The share of flaps that leave the bird climbing.
+LEAST_CLIMBING = 0.25
 SHORTEST_ARC_S, LONGEST_ARC_S = 0.1, 0.6
 
 
@@ -53,6 +55,9 @@ def fit_additive(
     unflapped, flapped = unflapped[acted], flapped[acted]
     is_single = np.array([not pauses for pauses in bursts], bool)
     if gravity <= 0 or is_single.sum() < FEWEST_FLAPS or misfit > 0.5 + 0.02 * bird_height:
+        return None
+    # A bird whose speed is seldom upward is kept aloft by jumps, and the rest is noise.
+    if (flapped < 0).mean() < LEAST_CLIMBING:
         return None
 
     def explain(fastest_kept: float) -> tuple[float, Floats]:

@@ -206,6 +206,14 @@ def test_a_flap_that_only_adds_to_a_climb_is_learned():
 
 
 @pytest.mark.thorough
+def test_a_jump_with_a_steady_fall_is_not_taken_for_a_flap_that_adds_speed():
+    bench = variety.draw(9037)
+    profile, pilot = (measured := calibration_on(bench, is_rough=True)).profile, measured.pilot
+    run = play_on(bench, profile, 40, train=True, pilot=pilot)
+    assert (run.profile.physics.boost_px, run.deaths) == (0, 0)
+
+
+@pytest.mark.thorough
 def test_lost_presses_do_not_make_a_flap_additive():
     bench = variety.draw(6054, is_plain=True)
     profile = calibrate_on(bench)
