@@ -227,6 +227,7 @@ def _judge(calls: list[Call], said: Said, started_s: float, ended_s: float, pipe
     if not mastered:
         crashed = any(line.startswith("Traceback") for _, line in said)
         failure = said[-1][1] if crashed else "Kept dying."
+        failure = failure if calls else "The referee logged nothing."
         failure = errors[0].removeprefix("flappybot: ").split(". ")[0] if errors else failure
     return Result(
         calibrated_s and calibrated_s - started_s,
