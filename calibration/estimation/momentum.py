@@ -12,8 +12,8 @@ from vision.picture import runs
 # The shares of its speed that the bird might lose in a second, as exponents.
 DRAGS = (0.0, 0.7, 1.5, 3.0, 6.0)
 FEWEST_FLAPS, FEWEST_CLIMBS = 5, 2
-# The share of flaps that leave the bird climbing.
-LEAST_CLIMBING = 0.25
+# A glide ends in at least this share of the fastest fall that was seen.
+LEAST_FALL = 0.25
 SHORTEST_ARC_S, LONGEST_ARC_S = 0.1, 0.6
 
 
@@ -56,9 +56,6 @@ def fit_additive(
     is_single = np.array([not pauses for pauses in bursts], bool)
     if gravity <= 0 or is_single.sum() < FEWEST_FLAPS or misfit > 0.5 + 0.02 * bird_height:
         return None
-    # A bird whose speed is seldom upward is kept aloft by jumps, and the rest is noise.
-    if (flapped < 0).mean() < LEAST_CLIMBING:
-        return None
 
     def explain(fastest_kept: float) -> tuple[float, Floats]:
         """The boost, and the speed that each corner's last flap added it to."""
@@ -87,6 +84,9 @@ def fit_additive(
     steps = [min(float(flapped.min()), -1.6 * boost)]
     while steps[-1] < cap and len(steps) * frame_s < 2.5:
         steps.append(keep * steps[-1] + gravity)
+    # Noise in a steady fall fits a gravity too slight ever to bring the bird down.
+    if steps[-1] < LEAST_FALL * cap:
+        return None
     error = float(np.std(kept - flapped) / np.sqrt(len(flapped)))
     return Additive(tuple(np.cumsum(steps).round(2).tolist()), round(boost, 3), error, stops_fall)
 
