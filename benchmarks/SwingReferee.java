@@ -3,6 +3,8 @@ import java.awt.Container;
 import java.awt.Frame;
 import java.lang.reflect.Field;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * Runs a compiled Swing clone, and prints each change in its true state. `clone_referee.py` fills
@@ -11,7 +13,7 @@ import java.util.concurrent.Executors;
  * <p>java -cp FOLDER SwingReferee.java MAIN_CLASS
  */
 public class SwingReferee {
-    static final long LOOK_MS = 10;
+    static final long LOOK_MS = 10, START_S = 5;
     static Class<?> mainClass;
 
     /** A field by a path such as "model.score", from a part of the window or the main class. */
@@ -49,12 +51,12 @@ public class SwingReferee {
         System.setOut(System.err);
         mainClass = Class.forName(arguments[0]);
         var main = mainClass.getMethod("main", String[].class);
-        // Some run their loop in it.
         var started = Executors.newSingleThreadExecutor().submit(
             () -> main.invoke(null, (Object) new String[0]));
-        while (Frame.getFrames().length == 0 || !Frame.getFrames()[0].isShowing()) {
-            if (started.isDone()) started.get();
-            Thread.sleep(LOOK_MS);
+        try {
+            started.get(START_S, TimeUnit.SECONDS);
+        } catch (TimeoutException stillRunning) {
+            // Some run their loop in it.
         }
         for (var told = ""; ; Thread.sleep(LOOK_MS)) {
             var now = "[%s, %s]".formatted(ALIVE, SCORE);
