@@ -167,7 +167,7 @@ def test_a_rough_calibration_hands_over_a_life_in_mid_flight(ground, floor_px):
     profile = calibration.profile
     assert (profile.layout.floor_px, bench.now() < 11) == (pytest.approx(floor_px, abs=2), True)
     life = bench.world.lives
-    play_on(bench, profile, 5, train=True, pilot=calibration.pilot)
+    play_on(bench, profile, 12, train=True, pilot=calibration.pilot)
     assert (bench.world.lives, bench.truths[-1].alive) == (life, True)
     assert not calibration.pilot.has_bird
 

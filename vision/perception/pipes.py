@@ -17,6 +17,7 @@ FASTEST_SCROLL = 2.0
 LEAST_TRAVEL, LEAST_PACE = 3, 0.7
 # What has not moved for this long is forgotten, as is what the network has missed that often.
 STANDSTILL_S, MOST_MISSES = 0.25, 4
+# A pipe behind the bird speaks for the scroll alone only if it fits this well.
 SURE_FIT = 0.8
 # The entrance holds an obstacle for this long, though that share of the field be off the screen.
 ENTERING_S, OFF_SCREEN = 0.35, 0.1

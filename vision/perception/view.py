@@ -28,6 +28,7 @@ NEAR, FAR = 3, 14
 FAINTEST, PLAIN = 8, 0.6
 # An outline's outer side is within this many cells of it, and may have only that share.
 OUTLINE, RIVAL = 1.4, 0.2
+# An outline must stand out from the steps within this distance outside it.
 RIPPLE_PX = 4
 
 
