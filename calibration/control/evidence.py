@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.control.inputs import Control, UserInput
+from vision.classes import Label
 from vision.perception import motion
 from vision.perception.movers import CLIMB_S, MEMORY_S, SMALLEST_PX, Mover, Movers
-from vision.perception.playfield import field_around
+from vision.perception.playfield import field_around, view_of_field
 from vision.picture import Image, Rect, working_copy
 
 # A climb is recognised within the first of these after its press, and a fall begins within both.
@@ -52,7 +53,7 @@ class Evidence:
         self._before: Image | None = None
         self._earlier: deque[tuple[float, Image]] = deque(maxlen=8)
         self._now_s = self._kept_s = 0.0
-        # Whether anything has flown with nothing pressed.
+        # Whether a bird has flown with nothing pressed.
         self.self_playing = False
 
     @property
@@ -108,7 +109,7 @@ class Evidence:
         if time_s - self._kept_s > KEEP_S:
             self._earlier.append((time_s, image))
             self._kept_s = time_s
-            self.self_playing |= any(map(self._flies_by_itself, self._birds))
+            self.self_playing = self.self_playing or self._shows_play(image)
         for mover in fliers:
             # A game has one bird. Confetti and sliding panels come in numbers.
             rivals = [
@@ -120,6 +121,16 @@ class Evidence:
             if len(rivals) < 2 and self._is_played(mover, alone=not rivals):
                 return self._proof(mover, image)
         return None
+
+    def _shows_play(self, image: Image) -> bool:
+        """Sparks and specks on the ground seem to climb too, so the network must see a bird."""
+        fronts = [mover.front for mover in self._birds if self._flies_by_itself(mover)]
+        if not fronts:
+            return False
+        view = view_of_field(image, image, self._bounds)
+        birds = [view.box(*part[:4]) for part in view.parts(Label.BIRD)]
+        bird = max(birds, key=lambda box: box.pixels, default=Rect(0, 0, 0, 0))
+        return any(abs(front - bird.right) < bird.width / 2 for front in fronts)
 
     def _proof(self, mover: Mover, image: Image) -> Proof | None:
         # Earlier pictures may be of another tab, and later ones of a reload or of stopped pipes.

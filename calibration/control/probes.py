@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from calibration.control.attempt import PATIENCE_S, Attempt, Try
-from calibration.control.evidence import APEX_S, QUIET_S, Evidence
+from calibration.control.evidence import APEX_S, LANDED_S, QUIET_S, Evidence
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from vision.perception.game_picture import GamePicture, find_game
 from vision.perception.menus import calm_point, find_buttons
@@ -17,12 +17,16 @@ WATCH_S, WATCH_FLIGHT_S = 1.3, 3.5
 # Pictures are compared this often. A probe has that long to show its effect, or with the bird
 # falling only the last.
 LOOK_S, EFFECT_S, QUICK_S = 0.25, 0.6, 0.11
-# After a flap, nothing is pressed for this long, so that the bird can be seen to fall.
-HANDS_OFF_S = QUIET_S + 1.2
+# After a flap, nothing is pressed for the first of these, so that the bird can be seen to fall, nor
+# until a slow one has lain for the second.
+HANDS_OFF_S, DOWN_S = QUIET_S + 1.2, 2 * LANDED_S
 # A video has been seen to pause, or to go on, within this long.
 PAUSE_S = 1.2
+# A video that a click does not stop shows a flight within this long.
+PLAYS_ON_S = 6.0
 MOST_PROBES = 40
-# None stands for the likeliest button. Enter comes before Up, which in a shell recalls a command.
+# None stands for the likeliest button that has not been tried in vain.
+# Enter comes before Up, which in a shell recalls a command.
 ROUND = Control.SPACE, Control.ENTER, Control.CLICK, Control.UP, Control.R, None
 # Space would scroll a page whose game has no use for it.
 ROUND_IN_A_PAGE = Control.CLICK, None, Control.ENTER, Control.UP, Control.R, Control.SPACE
@@ -32,7 +36,7 @@ class Probes:
     """Each input is tried on a screen, and more follow only while the picture answers.
 
     In a page the first is a click, as the keyboard may be the address bar's. It is also the last if
-    the picture may be a video, and a still among other things is taken for an illustration.
+    the picture takes it as a video would. One among other things is taken for an illustration.
     """
 
     def __init__(self, now: Callable[[], float], whole_window: bool) -> None:
@@ -41,23 +45,30 @@ class Probes:
         self._attempt = Attempt(now)
         # The order in which to try catching a falling bird, and what is left to try otherwise.
         self._flaps, self._round = deque(FLAP_CONTROLS), deque[Control | None]()
-        self._looked_s = self._sent_s = self._refused_s = -math.inf
+        # How many tries the present fall has had.
+        self._catches = 0
+        self._looked_s = self._sent_s = self._refused_s = self._landing_s = -math.inf
         self._is_over = self._is_catching = self._was_moving = self._may_be_a_video = False
         # A screen that has come of a probe may be locked at first, and so gets a second round.
         self._may_repeat = False
 
     @property
     def are_under_way(self) -> bool:
-        return not self._is_over and self._now() - self._sent_s < PATIENCE_S
+        patience_s = PATIENCE_S + PLAYS_ON_S * bool(self._round)
+        return not self._is_over and self._now() - self._sent_s < patience_s
 
     def sent(self, step: Step) -> None:
         self._attempt.note(step)
         self._sent_s = self._now()
         self._is_over |= len(self._attempt.tried) >= MOST_PROBES
         if self._is_catching:
+            self._catches += 1
+            return
+        self._round.popleft()
+        if self._catches:
+            # A fall may leave time for one try only, so they take turns to go first.
             self._flaps.rotate(-1)
-        else:
-            self._round.popleft()
+            self._catches = 0
 
     def end(self) -> None:
         """If none has been sent yet, the game is only looked for afresh."""
@@ -79,7 +90,9 @@ class Probes:
             watch_s = WATCH_FLIGHT_S if evidence.has_flown and self._is_moving else WATCH_S
             is_due = now_s - self._attempt.started_s > watch_s
             return self._first(self._game, image) if is_due else None
-        if now_s - (leapt_s := evidence.leapt_s) < HANDS_OFF_S:
+        if now_s < max((leapt_s := evidence.leapt_s) + HANDS_OFF_S, self._landing_s + DOWN_S):
+            if evidence.is_falling:
+                self._landing_s = now_s
             # A video may have been paused in the middle of a leap.
             flies_on = now_s - self._sent_s > PAUSE_S and self._is_moving
             if abs(leapt_s - self._sent_s) < APEX_S and (flies_on or not self._may_be_a_video):
@@ -111,7 +124,7 @@ class Probes:
         self._may_be_a_video = self._was_moving or not game.fills
         if game.fills and self._whole_window:
             # Some games hear no key until they have been clicked.
-            self._round = deque((*ROUND, Control.SPACE))
+            self._round = deque((*ROUND, Control.SPACE, Control.ENTER))
         else:
             self._round = deque(dict.fromkeys((None, *self._whole_round)))
             self._flaps = deque(reversed(FLAP_CONTROLS))
@@ -123,7 +136,8 @@ class Probes:
         last, waited_s = self._attempt.tried[-1], self._now() - self._sent_s
         self._is_catching = evidence.is_falling and (game.fills or not self._may_be_a_video)
         if self._is_catching:
-            return self._aimed(self._flaps[0], game, image) if waited_s > QUICK_S else None
+            flap = self._flaps[self._catches % len(self._flaps)]
+            return self._aimed(flap, game, image) if waited_s > QUICK_S else None
         if waited_s < (PAUSE_S if self._may_be_a_video else EFFECT_S):
             return None
         if self._may_be_a_video and not self._is_cleared(game, last, waited_s):
@@ -141,9 +155,10 @@ class Probes:
         if not game.fills:
             # One that plays on, or has been set going, is given time to fly by itself.
             has_moved = self._attempt.frozen_s < waited_s
-            if has_moved and waited_s < WATCH_FLIGHT_S:
+            is_early = waited_s < PLAYS_ON_S and not last.renewed
+            if has_moved and (is_early or min(waited_s, self._attempt.idle_s) < WATCH_FLIGHT_S):
                 return False
-            self._is_over |= has_moved and not last.renewed
+            self._is_over |= has_moved and not (last.renewed or game.is_alone)
             self._may_be_a_video = False
         return not self._is_over
 
@@ -151,6 +166,7 @@ class Probes:
         self._round, self._may_be_a_video, self._may_repeat = deque(self._whole_round), False, True
         if flap and flap in self._flaps:
             self._flaps.rotate(-self._flaps.index(flap))
+            self._catches = 0
 
     def _aimed(self, control: Control | None, game: GamePicture, image: Image) -> Step | None:
         """If the picture still shows the game in the same place, and nothing new beside it."""
@@ -162,7 +178,8 @@ class Probes:
             return None
         if control is None:
             if buttons := find_buttons(image, game.field, None):
-                return Spot.at(buttons[0].point(0.5, 0.5))
+                idle = [tried.step for tried in self._attempt.tried if not tried.renewed]
+                return min((Spot.at(button.point(0.5, 0.5)) for button in buttons), key=idle.count)
             self._round.popleft()
             control = self._round[0] if self._round else None
         return Spot.at(calm_point(image, game.field)) if control is Control.CLICK else control

@@ -26,7 +26,6 @@ from vision.picture import Rect
 
 CLASSIC = Setup().classic()
 IN_A_PAGE = replace(CLASSIC, style=Style(margins=(200, 100, 200, 90)))
-# With no ground, its start screen could be any picture in a page.
 PLAIN = replace(IN_A_PAGE, rules=Rules(ground=Ground.NONE))
 
 
@@ -104,6 +103,13 @@ def in_a_document(image):
     return page
 
 
+def unremarkable(**changes):
+    """With no ground, and among text, its start screen could be any illustration."""
+    window = Window(replace(PLAIN, **changes))
+    window.shows = in_a_document
+    return window
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "still", [document, lambda image: document(image, (232, 168, 74, 0)), in_a_document]
@@ -169,7 +175,7 @@ def test_a_bare_picture_gets_one_round_of_probes(film):
     window.shows = lambda image: film[0]
     assert not is_found_within(window, 15)
     sent = [control for _, control in window.sent]
-    assert sent == ["space", "enter", "click", "up", "r", "space"]
+    assert sent == ["space", "enter", "click", "up", "r", "space", "enter"]
 
 
 @pytest.mark.parametrize("change", [document, scrolled], ids=["another page", "scrolled"])
@@ -233,14 +239,22 @@ def test_no_probe_follows_an_input_of_the_users(film):
         (CLASSIC, "space", LifeCycle(title=BUTTON, buttons=("Exit", "Play"))),
         (CLASSIC, "space", LifeCycle(start=Start.AT_ONCE, death=Death.SILENT)),
         (IN_A_PAGE, "space", LifeCycle(start=Start.AT_ONCE, death=Death.DIALOG, restart="r")),
+        (PLAIN, "up", LifeCycle()),
     ],
-    ids=["another key", "a countdown", "a button", "falling", "dead in a page"],
+    ids=["another key", "a countdown", "a button", "falling", "dead in a page", "keys in a page"],
 )
 def test_a_game_starts_unaided_from_any_screen(design, flap, cycle):
     window = Window(replace(design, wiring=Wiring((flap,)), cycle=cycle))
     window.sleep(2)
     assert starts_unaided(window)
     assert window.rig().guard.field == tuple(window.cabinet.field)
+
+
+@pytest.mark.slow
+def test_a_slow_fall_is_left_alone_until_it_has_proved_the_game():
+    window = Window(replace(CLASSIC, rules=Rules(flap=-7, fall_cap=2.6)))
+    assert is_found_within(window, 7)
+    assert len(window.sent) == 1
 
 
 @pytest.mark.parametrize(
@@ -260,7 +274,7 @@ def test_a_start_screen_that_answers_its_probe_needs_no_help(design, probe):
     ids=["waits", "drops at once", "reloads"],
 )
 def test_any_other_game_gets_nothing_until_the_user_has_flapped_once(cycle):
-    window = Window(replace(PLAIN, cycle=cycle))
+    window = unremarkable(cycle=cycle)
     assert (is_found_within(window, 5), window.sent) == (False, [])
     start_a_life(window)
     assert is_found_within(window, 3)
@@ -270,7 +284,7 @@ def test_any_other_game_gets_nothing_until_the_user_has_flapped_once(cycle):
 
 @pytest.mark.slow
 def test_a_key_that_the_user_has_flapped_with_is_found_though_no_probe_tries_it():
-    window = Window(replace(PLAIN, wiring=Wiring(("a",))))
+    window = unremarkable(wiring=Wiring(("a",)))
     start_a_life(window)
     assert is_found_within(window, 4)
     assert calibrate_on(window).controls.flap is Control.A
@@ -375,7 +389,7 @@ def test_a_flight_on_the_bots_last_flap_is_no_answer_to_the_user(known, inputs):
 
 
 def test_a_click_beside_the_field_proves_nothing_even_if_the_bird_flies():
-    window = Window(PLAIN)
+    window = unremarkable()
     assert not is_found_within(window, 2)
     start_a_life(window)
     window._user_inputs[:] = [UserInput(window.now(), Control.CLICK, (370, 20))]

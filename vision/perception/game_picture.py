@@ -48,9 +48,9 @@ def find_game(image: Image) -> GamePicture | None:
     view, fills = view if view.area == field else View.of(image, image, field), field == window
     if not _is_understood(view):
         return None
-    if _has_ground(view) or (view.segmentation.verdict > LIKELY and _has_other_parts(view, fills)):
-        return GamePicture(field, fills, _ink_beside(field, image) < LITTLE_INK * field.pixels)
-    return None
+    is_alone = _ink_beside(field, image) < LITTLE_INK * field.pixels
+    has_parts = _has_ground(view) or _has_other_parts(view, is_alone)
+    return GamePicture(field, fills, is_alone) if has_parts else None
 
 
 def _is_understood(view: View) -> bool:
@@ -87,11 +87,13 @@ def _has_ground(view: View) -> bool:
     )
 
 
-def _has_other_parts(view: View, fills: bool) -> bool:
+def _has_other_parts(view: View, is_alone: bool) -> bool:
+    if view.segmentation.verdict <= LIKELY:
+        return False
     if _has_opening(view):
         return True
     has_bird = any(cells > SMALLEST_BIRD for *_, cells in view.parts(Label.BIRD))
-    return fills and has_bird and _is_drawn(view.image)
+    return is_alone and has_bird and _is_drawn(view.area.crop(view.image))
 
 
 def _has_opening(view: View) -> bool:
