@@ -101,7 +101,9 @@ def visible(difference: Image, contrast: int = CONTRAST) -> Image:
 
 def strongest(colours: Image) -> Image:
     """The greatest of each pixel's three channels. `max` along so short an axis is slow."""
-    return np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])
+    # One of these calls inside the other takes mypy half a minute.
+    greater = np.maximum(colours[..., 0], colours[..., 1])
+    return np.maximum(greater, colours[..., 2])
 
 
 def is_black(image: Image) -> bool:

@@ -236,7 +236,8 @@ def _with_neighbours(counts: Image) -> Image:
     """For each colour, the most that any within a step of it has."""
     cube = np.pad(counts.reshape(16, 16, 16), 1)
     for _ in range(3):
-        cube = np.moveaxis(np.maximum(np.maximum(cube[:-2], cube[1:-1]), cube[2:]), 0, 2)
+        beside = np.maximum(cube[:-2], cube[2:])
+        cube = np.maximum(beside, cube[1:-1]).transpose(1, 2, 0)
     return cube.ravel()
 
 

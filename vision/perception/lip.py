@@ -42,6 +42,6 @@ class Lip:
 
     def _sample(self, image: Image, left: int, downs: NDArray[np.int_]) -> Image:
         """By place, row, column and colour."""
-        ys = np.minimum(np.maximum(downs[:, None] + self._ys, 0), len(image) - 1)
-        xs = np.minimum(np.maximum(self._xs - left, 0), image.shape[1] - 1)
+        ys, xs = np.maximum(downs[:, None] + self._ys, 0), np.maximum(self._xs - left, 0)
+        ys, xs = np.minimum(ys, len(image) - 1), np.minimum(xs, image.shape[1] - 1)
         return image[ys[..., None], xs, :3].astype(np.int16)
