@@ -65,7 +65,7 @@ def games_in(corpus: Path) -> list[str]:
 
 @contextmanager
 def lossless_video(path: Path, width: int, height: int) -> Iterator[IO[bytes]]:
-    """Takes BGR pixels. H.264 decodes several times faster than the product's own FFV1."""
+    """Takes BGR pixels. H.264 decodes several times faster than the product's own PNG."""
     source = f"-f rawvideo -pix_fmt bgr24 -s {width}x{height} -r 60 -i -"
     # A recording's video has even sides.
     codec = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -c:v libx264rgb -qp 0 -preset ultrafast"

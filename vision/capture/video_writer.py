@@ -8,7 +8,8 @@ import cv2
 from vision.errors import UserError
 from vision.picture import Image
 
-CODECS = {".mp4": "mp4v", ".webm": "VP80", ".avi": "MJPG", ".mkv": "FFV1"}
+# Matroska is lossless. PNG takes half the room of FFV1 for a game, and decodes faster.
+CODECS = {".mp4": "mp4v", ".webm": "VP80", ".avi": "MJPG", ".mkv": "MPNG"}
 # A video ends when its disk has no more than this left, so that models can still be saved.
 RESERVE_BYTES = 200_000_000
 
