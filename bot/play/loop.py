@@ -10,7 +10,7 @@ from calibration.control.inputs import Control, Step
 from vision.capture.camera import Frame
 from vision.perception.tracker import Tracker
 from vision.picture import Image, Rect
-from vision.scene import Geometry, Scene
+from vision.scene import Geometry, Phase, Scene
 
 # A life begun this close to the end of the run would be over before it was recognised.
 LAST_CALL_S = 0.5
@@ -66,11 +66,14 @@ def run_loop(
             sent: Step | None = source.flap_control if flapped else None
             if outcome.goes_on(acted_s + LAST_CALL_S, limits):
                 sent = source.restart(frame, scene) or sent
+            pressed_s = acted_s if flapped else None
             if sent and sent is source.flap_control:
                 agent.pressed(scene)
+                # In a life, it is the flap of calibration's pilot.
+                if not flapped and scene.phase is Phase.PLAYING:
+                    pressed_s = source.now()
             tracker.study()
             agent.study(scene)
-            pressed_s = acted_s if flapped else None
             outcome.add(turn := Turn(frame, scene, sent, decision, pressed_s, acted_s - grabbed_s))
             for watcher in watchers:
                 watcher(turn)

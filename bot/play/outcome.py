@@ -26,7 +26,7 @@ class Turn(NamedTuple):
     # Any input that was sent, to flap or to restart.
     sent: Step | None = None
     decision: Decision = Decision()
-    # When the agent's flap was sent, if one was.
+    # When the flying bird was sent a flap, if it was.
     pressed_s: float | None = None
     # From the start of the grab to the decision carried out.
     reaction_s: float = 0

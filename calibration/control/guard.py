@@ -124,10 +124,11 @@ class Guard:
         self._fit()
         self._looking_on = self._trusting = True
 
-    def take_over(self) -> None:
-        """The user has shown the game being played."""
+    def take_over(self, field: Rect) -> None:
+        """The user has shown the game being played there."""
         # What the window showed before that may have been anything.
         self._fit()
+        self._place(field)
         self._looking_on, self._trusting = False, self._shown
         self.keyboard_is_the_games = self._shown
 

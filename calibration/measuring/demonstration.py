@@ -39,7 +39,7 @@ class Demonstration:
         while self._rig.now() - self._pressed_s < LET_GO_S:
             self._rig.next_frame()
             self._note(Stage.HANDOVER)
-        self._rig.guard.take_over()
+        self._rig.guard.take_over(finding.geometry.field)
         # What was pressed in only one of two restarts was not needed.
         needed = [step for step in second if any(self._same(step, other) for other in first)]
         steps: list[Step] = []

@@ -43,17 +43,17 @@ class Pilot:
 
         Play cannot see a life before a flap, nor a pipe that the bird is already in.
         """
-        trial, presses = self._trial, len(self._trial.trace.presses)
+        trial, flapped = self._trial, False
         self._until_s, self.has_bird = min(self._until_s, frame.time_s + LONGEST_S), False
         with suppress(CalibrationFailed, Interrupted):
             own = trial.see(frame)
-            trial.steer()
+            flapped = trial.steer()
             trial.study()
             gap = trial.next_gap
             sees_gap = not gap or any(g.left < gap.right and gap.left < g.right for g in scene.gaps)
             is_relieved = (scene.phase is Phase.PLAYING and sees_gap) or own.time_s > self._until_s
             self.has_bird = own.phase is Phase.PLAYING and not is_relieved
-        return len(trial.trace.presses) > presses
+        return flapped
 
     def close(self) -> None:
         self._recalled.set()

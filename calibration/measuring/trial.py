@@ -128,11 +128,11 @@ class TrialFlights:
                 return
             self.steer(up_to)
 
-    def steer(self, aim: float | None = None) -> None:
-        """Flap if the latest scene calls for it."""
-        scene = self.scene
+    def steer(self, aim: float | None = None) -> bool:
+        """Flap if the latest scene calls for it, and say whether a flap was sent."""
+        scene, before_s = self.scene, self._pressed_s
         if not scene.fresh or not scene.bird:
-            return
+            return False
         self._aim_at_next_gap(scene)
         self._aim = self._aim if aim is None else aim
         since_s = scene.time_s - self._pressed_s
@@ -142,6 +142,7 @@ class TrialFlights:
             self._doubles, self._doubled_s = self._doubles + 1, scene.time_s
             self._flap()
             self._unanswered = 0
+        return self._pressed_s > before_s
 
     def _aim_at_next_gap(self, scene: Scene) -> None:
         behind = self._geometry.bird_x - self._geometry.bird_width / 2

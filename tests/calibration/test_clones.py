@@ -15,6 +15,7 @@ from bundled_game.rules import Flight, Ground, Rules
 from bundled_game.themes import THEMES
 from calibration.control.inputs import Control
 from tests.marks import thorough
+from vision.scene import Phase
 
 ROOMY = Rules(gap=130, spacing=220, largest_shift=70)
 
@@ -183,6 +184,8 @@ def test_play_takes_no_bird_over_inside_a_pipe_that_it_cannot_see():
     def watch(turn):
         if pipe in world.pipes and world.bird_x - pipe.left < 125:
             inside.append(pilot.has_bird)
+        if turn.sent and turn.scene.phase is Phase.PLAYING:
+            assert turn.pressed_s is not None
 
     play_on(bench, calibration.profile, 2.5, watchers=(watch,), pilot=pilot)
     assert (set(inside), pilot.has_bird) == ({True}, False)

@@ -4,6 +4,7 @@ import json
 import math
 import random
 import subprocess
+from dataclasses import replace
 
 import cv2
 import pytest
@@ -56,6 +57,8 @@ class Played(Workbench):
                 self.tap(Control(cabinet.way_on))
 
     def tap(self, control, point=None):
+        if control is Control.CLICK:
+            point = point or self.cabinet.field.center
         self.cabinet.down(control, point or (0, 0))
         self.cabinet.up(control)
         self.pressed_s = self._tick_s
@@ -83,6 +86,21 @@ def test_a_lesson_opens_a_game_that_probing_cannot(cycle):
     step, _ = hints.restart
     assert isinstance(step, Spot) if cycle.restart == BUTTON else step is Control.N
     assert step in controls.restart
+
+
+@pytest.mark.slow
+def test_after_a_lesson_in_a_page_every_click_lands_where_the_game_was_shown():
+    style = Style(margins=(40, 90, 620, 40))
+    design = Design(EASY, Wiring(("click",)), LifeCycle(restart="r"), style)
+    bench, sent = Played(design, [2, 1, 1]), []
+    down = bench.down
+    bench.down = lambda *press: sent.append(press) or down(*press)
+    with bench.rig() as rig:
+        hints = Demonstration(rig).learn(lambda stage: None)
+        bench.scores = []
+        calibrate(rig, bench.identity, lambda stage: None, replace(hints, is_rough=True))
+    clicks = [point for control, point in sent if control is Control.CLICK]
+    assert {bench.cabinet.field.collidepoint(point) for point in clicks} == {True}
 
 
 def test_a_lesson_with_nobody_playing_ends():

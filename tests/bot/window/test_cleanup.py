@@ -38,7 +38,7 @@ PROGRAM = """if True:
             os._exit(0)
         rig.guard.look_on()
         rig.next_frame()
-        rig.guard.take_over()
+        rig.guard.take_over(rig.camera.bounds)
         while not rig.press(Control(sys.argv[1]), 60):
             rig.next_frame()
         print(worker, *pids, flush=True)
