@@ -61,6 +61,12 @@ class Evidence:
         return any(np.ptp([at.y for at in bird.path]) > self._bob(bird) for bird in self._birds)
 
     @property
+    def has_dropped(self) -> bool:
+        """Whether a bird has been left to fall for longer than anyone who plays would leave it."""
+        falls = filter(None, (mover.fall() for mover in self._birds))
+        return any(self._now_s - fall[0].time_s > QUIET_S + LANDED_S for fall in falls)
+
+    @property
     def is_falling(self) -> bool:
         return any(
             len(path := mover.since(self._now_s - SINKS_S)) > 2
@@ -82,9 +88,10 @@ class Evidence:
 
     @property
     def last_flap(self) -> Control | None:
-        """What most likely brought that climb about."""
+        """What most likely brought that climb about. A reload only puts the bird back."""
         until_s = self.leapt_s - CLIMB_S / 2
-        return next((p.control for p in reversed(self._presses) if p.time_s < until_s), None)
+        last = next((p.control for p in reversed(self._presses) if p.time_s < until_s), None)
+        return None if last is Control.F5 else last
 
     @property
     def _birds(self) -> list[Mover]:

@@ -8,7 +8,8 @@ from calibration.control.attempt import PATIENCE_S, Attempt, Try
 from calibration.control.evidence import APEX_S, LANDED_S, QUIET_S, Evidence
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from vision.perception.game_picture import GamePicture, find_game
-from vision.perception.menus import calm_point, find_buttons
+from vision.perception.menus import calm_point, find_bird, find_buttons
+from vision.perception.view import View
 from vision.picture import Image
 
 # A game is watched for the first of these before anything is sent. If its bird is in the air, it
@@ -25,11 +26,19 @@ PAUSE_S = 1.2
 # A video that a click does not stop shows a flight within this long.
 PLAYS_ON_S = 6.0
 MOST_PROBES = 40
-# None stands for the likeliest button that has not been tried in vain.
+# None stands for the likeliest button that has not been tried in vain, or else for the dead bird.
 # Enter comes before Up, which in a shell recalls a command.
 ROUND = Control.SPACE, Control.ENTER, Control.CLICK, Control.UP, Control.R, None
-# Space would scroll a page whose game has no use for it.
-ROUND_IN_A_PAGE = Control.CLICK, None, Control.ENTER, Control.UP, Control.R, Control.SPACE
+# Space would scroll a page whose game has no use for it. Many start over only at a reload.
+ROUND_IN_A_PAGE = (
+    Control.CLICK,
+    None,
+    Control.ENTER,
+    Control.UP,
+    Control.R,
+    Control.F5,
+    Control.SPACE,
+)
 
 
 class Probes:
@@ -90,13 +99,8 @@ class Probes:
             watch_s = WATCH_FLIGHT_S if evidence.has_flown and self._is_moving else WATCH_S
             is_due = now_s - self._attempt.started_s > watch_s
             return self._first(self._game, image) if is_due else None
-        if now_s < max((leapt_s := evidence.leapt_s) + HANDS_OFF_S, self._landing_s + DOWN_S):
-            if evidence.is_falling:
-                self._landing_s = now_s
-            # A video may have been paused in the middle of a leap.
-            flies_on = now_s - self._sent_s > PAUSE_S and self._is_moving
-            if abs(leapt_s - self._sent_s) < APEX_S and (flies_on or not self._may_be_a_video):
-                self._take_for_an_answer(evidence.last_flap)
+        if now_s < max(evidence.leapt_s + HANDS_OFF_S, self._landing_s + DOWN_S):
+            self._watch_leap(evidence)
             return None
         return self._later(self._game, image, evidence)
 
@@ -130,27 +134,41 @@ class Probes:
             self._flaps = deque(reversed(FLAP_CONTROLS))
         if not (game.is_alone or self._is_moving):
             return None
-        return self._aimed(self._round[0], game, image)
+        return self._next_of_round(game, image)
+
+    def _watch_leap(self, evidence: Evidence) -> None:
+        if evidence.is_falling:
+            self._landing_s = self._now()
+        # A video may have been paused in the middle of a leap.
+        flies_on = self._now() - self._sent_s > PAUSE_S and self._is_moving
+        is_prompt = abs(evidence.leapt_s - self._sent_s) < APEX_S
+        if is_prompt and (flies_on or not self._may_be_a_video):
+            self._take_for_an_answer(evidence.last_flap)
 
     def _later(self, game: GamePicture, image: Image, evidence: Evidence) -> Step | None:
         last, waited_s = self._attempt.tried[-1], self._now() - self._sent_s
         self._is_catching = evidence.is_falling and (game.fills or not self._may_be_a_video)
         if self._is_catching:
             flap = self._flaps[self._catches % len(self._flaps)]
-            return self._aimed(flap, game, image) if waited_s > QUICK_S else None
+            is_due = waited_s > QUICK_S and self._seen_again(game, image)
+            return _aimed(flap, game, image) if is_due else None
         if waited_s < (PAUSE_S if self._may_be_a_video else EFFECT_S):
             return None
-        if self._may_be_a_video and not self._is_cleared(game, last, waited_s):
+        if self._may_be_a_video and not self._is_cleared(game, last, evidence.has_dropped):
             return None
         if last.worked:
             last.worked = False
             self._take_for_an_answer()
         if not self._round and self._may_repeat and waited_s > PATIENCE_S / 2:
             self._round, self._may_repeat = deque(self._whole_round), False
-        return self._aimed(self._round[0], game, image) if self._round else None
+        return self._next_of_round(game, image)
 
-    def _is_cleared(self, game: GamePicture, last: Try, waited_s: float) -> bool:
+    def _is_cleared(self, game: GamePicture, last: Try, has_dropped: bool) -> bool:
         """Whether it has not taken the last probe as a video would. If it has, all is over."""
+        waited_s = self._now() - self._sent_s
+        if has_dropped and game.is_alone:
+            self._may_be_a_video = False
+            return True
         self._is_over = self._was_moving and not self._is_moving
         if not game.fills:
             # One that plays on, or has been set going, is given time to fly by itself.
@@ -168,18 +186,39 @@ class Probes:
             self._flaps.rotate(-self._flaps.index(flap))
             self._catches = 0
 
-    def _aimed(self, control: Control | None, game: GamePicture, image: Image) -> Step | None:
+    def _next_of_round(self, game: GamePicture, image: Image) -> Step | None:
+        """Steps that this screen has no use for are passed over."""
+        if not (self._round and (seen := self._seen_again(game, image))):
+            return None
+        while self._round:
+            control = self._round[0]
+            if control is None and (spots := _spots(seen, image)):
+                idle = [tried.step for tried in self._attempt.tried if not tried.renewed]
+                return min(spots, key=idle.count)
+            if control and (control is not Control.F5 or (seen.has_pipes and seen.is_alone)):
+                return _aimed(control, game, image)
+            self._round.popleft()
+        return None
+
+    def _seen_again(self, game: GamePicture, image: Image) -> GamePicture | None:
         """If the picture still shows the game in the same place, and nothing new beside it."""
         if self._now() - self._refused_s < LOOK_S:
             return None
         seen = find_game(image)
-        if not (seen and seen.field.is_like(game.field) and seen.is_alone >= game.is_alone):
-            self._refused_s = self._now()
-            return None
-        if control is None:
-            if buttons := find_buttons(image, game.field, None):
-                idle = [tried.step for tried in self._attempt.tried if not tried.renewed]
-                return min((Spot.at(button.point(0.5, 0.5)) for button in buttons), key=idle.count)
-            self._round.popleft()
-            control = self._round[0] if self._round else None
-        return Spot.at(calm_point(image, game.field)) if control is Control.CLICK else control
+        if seen and seen.field.is_like(game.field) and seen.is_alone >= game.is_alone:
+            return seen
+        self._refused_s = self._now()
+        return None
+
+
+def _aimed(control: Control, game: GamePicture, image: Image) -> Step:
+    return Spot.at(calm_point(image, game.field)) if control is Control.CLICK else control
+
+
+def _spots(game: GamePicture, image: Image) -> list[Spot]:
+    """Its buttons, or else a bird that lies low, as one does that nobody has played."""
+    if buttons := find_buttons(image, game.field, None):
+        return [Spot.at(button.point(0.5, 0.5)) for button in buttons]
+    bird = find_bird(View.of(image, image, game.field))
+    is_low = bird and bird.top > game.field.point(0, 0.5)[1]
+    return [Spot.at(bird.point(0.5, 0.5))] if bird and is_low else []

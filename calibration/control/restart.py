@@ -10,9 +10,7 @@ from calibration.control.attempt import PATIENCE_S, THUMBNAIL, Attempt
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from calibration.control.rig import HOLD_S, Rig
 from vision.capture.camera import Frame
-from vision.classes import Label
 from vision.perception import menus
-from vision.perception.game_picture import SMALLEST_BIRD
 from vision.perception.motion import BOB
 from vision.perception.view import View
 from vision.picture import Image, Rect, runs
@@ -296,9 +294,7 @@ class Restarter:
 
     def _birds(self, image: Image, field: Rect) -> list[Rect]:
         """Some games start over at a click on the dead bird."""
-        view = View.of(image, image, field)
-        parts = (part for part in view.parts(Label.BIRD) if part[4] > SMALLEST_BIRD)
-        boxes = [view.box(*part[:4]) for part in sorted(parts, key=lambda part: -part[1])[:1]]
+        boxes = list(filter(None, [menus.find_bird(View.of(image, image, field))]))
         if bird := self._bird:
             boxes.insert(0, Rect(round(bird.x), round(bird.y), 1, 1).grown(round(bird.height / 2)))
         return [box for box in boxes if field.contains(box.point(0.5, 0.5))]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from benchmarks.starts import is_found_within, start_a_life, starts_unaided
 from benchmarks.virtual import calibrate_on, play_on
 from benchmarks.workbench import Setup, Workbench
-from bundled_game.design import BUTTON, Death, LifeCycle, Start, Style, Wiring
+from bundled_game.design import BIRD, BUTTON, Death, LifeCycle, Start, Style, Wiring
 from bundled_game.rules import Ground, Rules
 from calibration.control.evidence import Evidence
 from calibration.control.guard import ELSEWHERE, NO_EVIDENCE, REST_S
@@ -240,14 +240,17 @@ def test_no_probe_follows_an_input_of_the_users(film):
         (CLASSIC, "space", LifeCycle(start=Start.AT_ONCE, death=Death.SILENT)),
         (IN_A_PAGE, "space", LifeCycle(start=Start.AT_ONCE, death=Death.DIALOG, restart="r")),
         (PLAIN, "up", LifeCycle()),
+        (IN_A_PAGE, "up", LifeCycle(start=Start.AT_ONCE, death=Death.SILENT, restart="f5")),
+        (CLASSIC, "space", LifeCycle(start=Start.AT_ONCE, death=Death.SILENT, restart=BIRD)),
     ],
-    ids=["another key", "a countdown", "a button", "falling", "dead in a page", "keys in a page"],
+    ids=["up", "countdown", "button", "falling", "dead", "keys in a page", "reload", "dead bird"],
 )
 def test_a_game_starts_unaided_from_any_screen(design, flap, cycle):
     window = Window(replace(design, wiring=Wiring((flap,)), cycle=cycle))
     window.sleep(2)
     assert starts_unaided(window)
     assert window.rig().guard.field == tuple(window.cabinet.field)
+    assert window.rig().guard.flap is not Control.F5
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from vision.classes import ROWS, Label
+from vision.perception.menus import find_bird
 from vision.perception.openings import find_openings
 from vision.perception.playfield import FRAME_PX, field_in, view_of_field
 from vision.perception.view import TOP, View
@@ -22,8 +23,6 @@ MOST_PAGE, SURE = 0.25, 0.85
 ASPECTS, SHORTEST_PX = (0.4, 2.5), 240
 # Ground runs along this share of the field, and is that deep at the least and at the most.
 GROUND_SPAN, GROUND_DEPTHS = 0.85, (0.025, 0.4)
-# In cells.
-SMALLEST_BIRD = 12
 # A slide has one colour over more than this share, and a photograph edges in more than that.
 PLAIN, GRAINY = 0.85, 0.1
 # Until the field is known, this share of the window's height may be a toolbar.
@@ -37,6 +36,8 @@ class GamePicture(NamedTuple):
     # Whether it fills the window, and whether at least there is little else below the toolbar.
     fills: bool
     is_alone: bool
+    # A game that shows pipes and answers nothing has ended.
+    has_pipes: bool
 
 
 def find_game(image: Image) -> GamePicture | None:
@@ -49,8 +50,11 @@ def find_game(image: Image) -> GamePicture | None:
     if not _is_understood(view):
         return None
     is_alone = _ink_beside(field, image) < LITTLE_INK * field.pixels
-    has_parts = _has_ground(view) or _has_other_parts(view, is_alone)
-    return GamePicture(field, fills, is_alone) if has_parts else None
+    has_pipes = _has_opening(view)
+    has_parts = has_pipes or (is_alone and _has_bird(view))
+    if _has_ground(view) or (has_parts and view.segmentation.verdict > LIKELY):
+        return GamePicture(field, fills, is_alone, has_pipes)
+    return None
 
 
 def _is_understood(view: View) -> bool:
@@ -87,13 +91,8 @@ def _has_ground(view: View) -> bool:
     )
 
 
-def _has_other_parts(view: View, is_alone: bool) -> bool:
-    if view.segmentation.verdict <= LIKELY:
-        return False
-    if _has_opening(view):
-        return True
-    has_bird = any(cells > SMALLEST_BIRD for *_, cells in view.parts(Label.BIRD))
-    return is_alone and has_bird and _is_drawn(view.area.crop(view.image))
+def _has_bird(view: View) -> bool:
+    return find_bird(view) is not None and _is_drawn(view.area.crop(view.image))
 
 
 def _has_opening(view: View) -> bool:

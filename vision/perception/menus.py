@@ -32,6 +32,8 @@ READ_ROWS, RIM = 512, (0.12, 0.12)
 SMALLEST_LETTER = 0.014
 # In its own heights: an icon has nothing this near to it, and words are nearer than that.
 ICON_SPACE, WORD_SPACE = 0.2, 0.8
+# In the network's cells.
+SMALLEST_BIRD = 12
 
 
 class Button(NamedTuple):
@@ -81,6 +83,12 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
     if any(button.welcome > PLAIN for button in buttons if button.box in boxed):
         buttons = [button for button in buttons if button.welcome]
     return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]
+
+
+def find_bird(view: View) -> Rect | None:
+    """The lowest, as a dead one lies below any lettering that passes for it."""
+    parts = (part for part in view.parts(Label.BIRD) if part[4] > SMALLEST_BIRD)
+    return max((view.box(*part[:4]) for part in parts), key=lambda box: box.top, default=None)
 
 
 def thumbnail(image: Image, point: tuple[int, int]) -> str:
