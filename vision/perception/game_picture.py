@@ -12,7 +12,7 @@ import numpy as np
 from vision.classes import ROWS, Label
 from vision.perception.menus import find_bird
 from vision.perception.openings import find_openings
-from vision.perception.playfield import FRAME_PX, field_in, view_of_field
+from vision.perception.playfield import FRAME_PX, NARROWEST, field_in, view_of_field
 from vision.perception.view import TOP, View
 from vision.picture import Image, Rect, differs, vertical_edges
 
@@ -20,7 +20,7 @@ from vision.picture import Image, Rect, differs, vertical_edges
 POSSIBLE, LIKELY = -1.0, 1.0
 # It calls at most the first of these shares of a field a page, and is that sure of the rest.
 MOST_PAGE, SURE = 0.25, 0.85
-ASPECTS, SHORTEST_PX = (0.4, 2.5), 240
+ASPECTS, SHORTEST_PX = (NARROWEST, 2.5), 240
 # Ground runs along this share of the field, and is that deep at the least and at the most.
 GROUND_SPAN, GROUND_DEPTHS = 0.85, (0.025, 0.4)
 # A slide has one colour over more than this share, and a photograph edges in more than that.

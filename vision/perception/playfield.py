@@ -9,10 +9,19 @@ import numpy as np
 
 from vision.classes import Label
 from vision.perception.view import BOTTOM, LEFT, RIGHT, TOP, Listener, Side, View, Viewer
-from vision.picture import Image, Rect, column_sums, differs, row_sums, runs, vertical_edges
+from vision.picture import (
+    Image,
+    Rect,
+    column_sums,
+    differs,
+    row_sums,
+    runs,
+    vertical_edges,
+    visible,
+)
 
-# No side of a field is less than this share of its window's height.
-SMALLEST = 0.2
+# The least that a side is of its window's height, and that a field's width is of its own.
+SMALLEST, NARROWEST = 0.2, 0.4
 # What a cell of scenery counts for, beside one of anything else.
 SKY = 0.2
 # The window is looked at this often, and the field is the median of that many answers.
@@ -21,8 +30,10 @@ LOOK_S, LOOKS = 0.2, 5
 CLOSER = 0.6
 # A border is an edge along this share of the top, or that of a side, where scenery may hide it.
 STRAIGHT, UPRIGHT = 0.9, 0.75
-# A window's frame is thinner than this.
-FRAME_PX = 8
+# A window's frame is thinner than the first of these, and with a scroll bar than the second.
+FRAME_PX, SCROLLBAR_PX = 8, 24
+# A blank page has ink on less than this share.
+BLANK = 0.03
 
 
 class FieldWatch:
@@ -80,24 +91,39 @@ def field_in(view: View) -> Rect:
     left, right = border(LEFT, across[0], area.left), border(RIGHT, across[1], area.right)
     top, bottom = border(TOP, down[0], area.top), border(BOTTOM, down[1], area.bottom)
     field = Rect(left, top, right - left, bottom - top)
-    return _less_margins(field if min(field[2:]) > SMALLEST * area.height else area, view.image)
+    field = field if min(field[2:]) > SMALLEST * area.height else area
+    field = _less_margin(field, view.image, is_left=True)
+    return _less_margin(field, view.image, is_left=False)
 
 
-def _less_margins(field: Rect, image: Image) -> Rect:
-    """Without columns of one colour beside a border. An obstacle is no border, as it has a gap."""
-    rows = field.inset(0, 0.03).crop(image)[:: max(field.height // 64, 1)]
+def _less_margin(field: Rect, image: Image, is_left: bool) -> Rect:
+    """Without a blank page of the colour at this side, which passes for sky or ground.
 
-    def margin(rows: Image) -> int:
-        unlike = differs(rows, np.full_like(rows, rows[len(rows) // 2, FRAME_PX])).mean(axis=0)
-        width = FRAME_PX + int((unlike[FRAME_PX:] > 0).argmax())
-        is_border = width > FRAME_PX and unlike[width : width + 3].max() > STRAIGHT
-        return width if is_border else 0
-
-    if field.width <= 2 * FRAME_PX:
+    What is left must have straight borders. An obstacle is none, as it has a gap.
+    """
+    inner = field.grown(-FRAME_PX)._replace(width=field.width - FRAME_PX - SCROLLBAR_PX)
+    if min(inner[2:]) <= 0:
         return field
-    left, right = margin(rows), margin(np.ascontiguousarray(rows[:, ::-1]))
-    within = field._replace(left=field.left + left, width=field.width - left - right)
-    return within if within.width > SMALLEST * field.height else field
+    page = inner.crop(image)
+    unlike = visible(cv2.absdiff(page, tuple(page[len(page) // 2, 0 if is_left else -1].tolist())))
+    columns = np.flatnonzero(column_sums(unlike) > SMALLEST * inner.height).tolist() or [0]
+    left, right = columns[0], columns[-1] + 1
+    sides = [x for x in (left, right - 1) if 0 < x < inner.width - 1]
+    if not sides:
+        return field
+    # A border may be blended with the page.
+    borders = np.array([unlike[:, max(x - 2, 0) : x + 3].max(axis=1) for x in sides])
+    rows = np.flatnonzero(borders.max(axis=0)).tolist()
+    top, bottom = rows[0], rows[-1] + 1
+    beside = cv2.countNonZero(unlike) - cv2.countNonZero(unlike[top:bottom, left:right])
+    is_straight = borders[:, top:bottom].mean(axis=1).min() > STRAIGHT
+    is_large = bottom - top > inner.height / 2 and right - left > NARROWEST * (bottom - top)
+    if not (is_straight and is_large and beside < BLANK * inner.pixels):
+        return field
+    left, top = (at + FRAME_PX * (at > 0) for at in (left, top))
+    right = field.width if right == inner.width else right + FRAME_PX
+    bottom = field.height if bottom == inner.height else bottom + FRAME_PX
+    return Rect(left, top, right - left, bottom - top).moved(*field[:2])
 
 
 def field_around(inner: Rect, pictures: Sequence[Image]) -> Rect:
