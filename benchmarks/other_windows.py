@@ -24,6 +24,7 @@ from benchmarks.press_log import press_log
 from benchmarks.virtual import Measured, calibrate_on, measure_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bundled_game.design import Style
+from calibration.control.probes import PLAYS_ON_S
 from vision.picture import Image
 
 SIZE = 900, 700
@@ -117,7 +118,7 @@ def other_window(folder: Path, name: str) -> Iterator[Arena]:
         yield place
 
 
-def inputs_from(place: Arena, command: str, stored: bool) -> int:
+def inputs_from(place: Arena, command: str, stored: bool, idle_s: float = IDLE_S) -> int:
     """The bot's, while the user first looks on and then presses Space and clicks."""
     profile, screens = _real_game()[0]
     shutil.rmtree(place.folder / "home", ignore_errors=True)
@@ -131,7 +132,7 @@ def inputs_from(place: Arena, command: str, stored: bool) -> int:
     ):
         try:
             wait_for_line(bot, "Paused. Nothing yet shows")
-            time.sleep(IDLE_S)
+            time.sleep(idle_s)
             user.move_pointer(place.desktop.bounds(place.window).point(0.5, 0.5))
             user.click()
             user.key("space")
@@ -154,7 +155,9 @@ def main(names: Annotated[list[str] | None, typer.Argument(help="Only these.")] 
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
             other_window(Path(folder), name) as place,
         ):
-            counts = [inputs_from(place, *case) for case in cases]
+            # A video that has been clicked is watched for a while, and might then get more.
+            idle_s = IDLE_S + (PLAYS_ON_S + 2) * name.startswith("video")
+            counts = [inputs_from(place, *case, idle_s) for case in cases]
         print(f"| {name} | {' | '.join(map(str, counts))} |", flush=True)
 
 
