@@ -17,7 +17,6 @@ from vision.picture import (
     row_sums,
     runs,
     vertical_edges,
-    visible,
 )
 
 # The least that a side is of its window's height, and that a field's width is of its own.
@@ -105,7 +104,8 @@ def _less_margin(field: Rect, image: Image, is_left: bool) -> Rect:
     if min(inner[2:]) <= 0:
         return field
     page = inner.crop(image)
-    unlike = visible(cv2.absdiff(page, tuple(page[len(page) // 2, 0 if is_left else -1].tolist())))
+    # OpenCV takes four doubles for one colour.
+    unlike = differs(page, page[len(page) // 2, 0 if is_left else -1].astype(float))
     columns = np.flatnonzero(column_sums(unlike) > SMALLEST * inner.height).tolist() or [0]
     left, right = columns[0], columns[-1] + 1
     sides = [x for x in (left, right - 1) if 0 < x < inner.width - 1]
