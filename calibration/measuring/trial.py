@@ -19,6 +19,8 @@ from vision.scene import Gap, Phase, Scene
 
 SHORTEST_HOLD_S = 0.02
 UNANSWERED_LIMIT, HOPELESS = 2, 14
+# A hold that has been answered this often is long enough. Presses that fail then met a dead bird.
+PROVEN_HOLD = 6
 COAST_S = 0.25
 # A bird that flies among pipes for this long is alive, so its flap was measured wrongly.
 UNRECOGNISED_LIMIT_S = 4.0
@@ -65,6 +67,7 @@ class TrialFlights:
         )
         self._pressed_s, self._pressed_tick, self._unanswered = -math.inf, 0, 0
         self._pressed_at: Image | None = None
+        self._answers = 0
         self._doubles, self._doubled_s = 0, -math.inf
         self._stage = Stage.PIPES
         self._frame = rig.next_frame()
@@ -191,15 +194,17 @@ class TrialFlights:
         """The hold starts as short as a frame allows, and grows while presses go unanswered."""
         if self._unanswered:
             self._notice_answer()
+            self._answers += not self._unanswered
         if self._unanswered >= HOPELESS:
             raise CalibrationFailed(
                 Stage.PIPES,
                 "the bird stopped answering",
                 "Name the flap with --flap, and try again",
             )
-        if self._unanswered >= UNANSWERED_LIMIT and self.hold_s < HOLD_S:
+        is_doubted = self._unanswered >= UNANSWERED_LIMIT and self._answers < PROVEN_HOLD
+        if is_doubted and self.hold_s < HOLD_S:
             self.hold_s = hold_for(self._geometry.frame_s, min(1.8 * self.hold_s, HOLD_S))
-            self._unanswered = 0
+            self._unanswered = self._answers = 0
             # The delay may depend on the hold.
             self.trace.presses.clear()
         if self._rig.press(self._finding.flap, self.hold_s):
