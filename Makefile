@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# The tests start Python hundreds of times, so its bytecode is worth caching.
-PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --dist worksteal
+# The tests start Python hundreds of times, so its bytecode is worth caching. They fill every core, so
+# a library's own threads would only spin.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --dist worksteal
 # pip's arguments for the torch that the tests use. Add an --index-url to choose its build.
 TORCH ?= torch
 
@@ -19,7 +20,7 @@ test: lint
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-live test-rest
 
 test-live:
-	$(PYTEST) --numprocesses 3 -m live
+	$(PYTEST) --numprocesses 3 -m 'live and not thorough'
 
 test-rest:
 	nice -n 19 env $(PYTEST) --numprocesses 2 -m 'not live and not thorough'

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import cv2
 import hypothesis
 import pytest
 
@@ -14,6 +15,8 @@ from tests.paths import ROOT
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40)
 hypothesis.settings.load_profile("quick")
+# As in every command. With each core busy, further threads only spin.
+cv2.setNumThreads(1)
 
 
 @pytest.fixture(autouse=True)

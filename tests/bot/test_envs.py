@@ -12,6 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from benchmarks.truth import lives_between
 from bot.envs import SimulatorEnv
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
+from tests.marks import thorough
 from tests.paths import ROOT
 
 EXAMPLES = ROOT / "docs" / "examples"
@@ -72,7 +73,7 @@ def test_the_live_window(calibrated, observation):
 
 
 @pytest.mark.live
-@pytest.mark.parametrize("example", [["own_agent.py"], ["stable_baselines.py", 80_000]])
+@pytest.mark.parametrize("example", [["own_agent.py"], thorough(["stable_baselines.py", 80_000])])
 def test_an_example_learns_in_the_simulator_and_passes_real_pipes(calibrated, example):
     scores, true_scores = run_on(calibrated[0], EXAMPLES / example[0], *example[1:])
     assert max(true_scores) >= max(scores) > 0

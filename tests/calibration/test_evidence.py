@@ -112,7 +112,7 @@ def unremarkable(**changes):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "still", [document, lambda image: document(image, (232, 168, 74, 0)), in_a_document]
+    "still", [thorough(document), lambda image: document(image, (232, 168, 74, 0)), in_a_document]
 )
 def test_a_document_gets_nothing_whatever_its_colour_or_pictures(known, still):
     window = recalled(known)
@@ -150,7 +150,7 @@ def video(film, from_s, design, player):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("from_s", [0, thorough(2.5), 3.6, thorough(4), 7])
+@pytest.mark.parametrize("from_s", [0, thorough(2.5), thorough(3.6), thorough(4), 7])
 @pytest.mark.parametrize(
     ("design", "player"),
     [(IN_A_PAGE, "deaf"), (IN_A_PAGE, "pauses"), (IN_A_PAGE, "resumes"), (CLASSIC, "pauses")],

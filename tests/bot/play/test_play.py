@@ -90,7 +90,9 @@ def test_training_finds_a_hidden_hitbox(rules, side, reach):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("true_s", "planted_s", "frames"), [(0.002, 0.15, 1), (0.11, 0.0, 4)])
+@pytest.mark.parametrize(
+    ("true_s", "planted_s", "frames"), [thorough(0.002, 0.15, 1), (0.11, 0.0, 4)]
+)
 def test_training_corrects_a_wrong_delay(profile, true_s, planted_s, frames):
     bench, wrong = Workbench(Setup(delay_s=true_s)), edited(profile, delay_s=planted_s)
     assert play_on(bench, wrong, 30).deaths >= 4
