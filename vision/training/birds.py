@@ -10,7 +10,7 @@ from vision.training.canvas import CIRCLE, SQUARE, Canvas, Pen
 from vision.training.dice import Colour, Dice
 
 DART = np.array([(-1, -1), (1, 0), (-1, 1), (-0.6, 0)])
-KINDS = ["bird"] * 7 + ["ball", "box", "blob"] * 2 + ["dart", "plane", "plane", "motley"]
+KINDS = ["bird"] * 7 + ["ball", "box", "blob"] * 2 + ["dart", "plane", "plane"]
 
 
 class Flier(NamedTuple):
@@ -49,17 +49,12 @@ def draw_bird(canvas: Canvas, dice: Dice, sky: Colour, flier: Flier, beat: float
         for _ in range(dice.randint(1, 2)):
             spot = dice.uniform(-1, 0), dice.uniform(-0.9, 0.2) + beat / 4
             part(dice.choice([CIRCLE, DART]), *spot, 0.45, dice.uniform(0.25, 0.6), trim())
-    if kind in ("blob", "motley"):
+    if kind == "blob":
         shades = [body, trim(), trim()]
         for _ in range(dice.randint(5, 12)):
             spot = dice.uniform(-0.55, 0.55), dice.uniform(-0.55, 0.55)
             shape, pen = dice.choice([CIRCLE, SQUARE]), dice.choice(shades)._replace(outline=None)
             part(shape, *spot, dice.uniform(0.2, 0.55), dice.uniform(0.2, 0.55), pen)
-        # A photograph or a detailed drawing has many small parts, some of them like the sky.
-        for _ in range(dice.randint(8, 20) * (kind == "motley")):
-            spot = dice.uniform(-0.7, 0.7), dice.uniform(-0.7, 0.7)
-            pen = Pen(dice.choice([dice.colour(), dice.near(sky), dice.near(colour)]), Label.BIRD)
-            part(CIRCLE, *spot, dice.uniform(0.08, 0.35), dice.uniform(0.08, 0.35), pen)
     elif kind == "plane":
         part(CIRCLE, 0, 0.1, 1.1, 0.55, body)
         part(DART, -0.8, -0.4, 0.3, 0.5, body)

@@ -42,8 +42,7 @@ def _draw_world(
 ) -> None:
     (width, height), colour = canvas.size, dice.unlike(sky, 35)
     scenery.draw_sky(canvas, dice.fork(), sky)
-    # Scenery may drift the wrong way.
-    parallax = dice.choice([0, 0, dice.random(), 1]) * dice.choice([1] * 9 + [-1])
+    parallax = dice.choice([0, 0, dice.random(), 1])
     for depth in range(layers := dice.choice([0, 1, 2, 3, 3])):
         tone = dice.choice([dice.colour(), (255, 255, 255), colour])
         shade, pace = blend(sky, tone, dice.uniform(0.15, 1)), (depth + 1) / (layers + 0.3)
@@ -68,7 +67,7 @@ def _draw_player(
     canvas: Canvas, dice: Dice, sky: Colour, base: float, moved: float, stage: str, later: float
 ) -> None:
     width, height = canvas.size
-    size = height * dice.choice([dice.uniform(0.035, 0.07), dice.scale(0.02, 0.18)])
+    size = height * dice.choice([dice.uniform(0.035, 0.07), dice.scale(0.02, 0.15)])
     speeds = {"play": dice.uniform(-0.08, 0.1) * dice.random(), "start": dice.uniform(-0.01, 0.01)}
     speed = speeds.get(stage, 0) * dice.chance(0.93)
     y = dice.uniform(-0.01, 0.99) * base
