@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.control.inputs import Control, UserInput
-from vision.classes import Label
 from vision.perception import motion
+from vision.perception.menus import find_birds
 from vision.perception.movers import CLIMB_S, MEMORY_S, SMALLEST_PX, Mover, Movers
 from vision.perception.playfield import field_around, view_of_field
 from vision.picture import Image, Rect, working_copy
@@ -134,10 +134,8 @@ class Evidence:
         fronts = [mover.front for mover in self._birds if self._flies_by_itself(mover)]
         if not fronts:
             return False
-        view = view_of_field(image, image, self._bounds)
-        birds = [view.box(*part[:4]) for part in view.parts(Label.BIRD)]
-        bird = max(birds, key=lambda box: box.pixels, default=Rect(0, 0, 0, 0))
-        return any(abs(front - bird.right) < bird.width / 2 for front in fronts)
+        birds = find_birds(view_of_field(image, image, self._bounds))
+        return any(abs(front - bird.right) < bird.width / 2 for front in fronts for bird in birds)
 
     def _proof(self, mover: Mover, image: Image) -> Proof | None:
         # Earlier pictures may be of another tab, and later ones of a reload or of stopped pipes.

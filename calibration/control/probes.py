@@ -8,8 +8,7 @@ from calibration.control.attempt import PATIENCE_S, Attempt, Try
 from calibration.control.evidence import APEX_S, LANDED_S, QUIET_S, Evidence
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from vision.perception.game_picture import GamePicture, find_game
-from vision.perception.menus import calm_point, find_bird, find_buttons
-from vision.perception.view import View
+from vision.perception.menus import calm_point, find_birds, find_buttons
 from vision.picture import Image
 
 # A game is watched for the first of these before anything is sent. If its bird is in the air, it
@@ -166,10 +165,13 @@ class Probes:
     def _is_cleared(self, game: GamePicture, last: Try, has_dropped: bool) -> bool:
         """Whether it has not taken the last probe as a video would. If it has, all is over."""
         waited_s = self._now() - self._sent_s
-        if has_dropped and game.is_alone:
+        has_stopped = self._was_moving and not self._is_moving
+        # A game stops when its bird lands, and a video as soon as it is told to.
+        is_paused = has_stopped and waited_s - self._attempt.frozen_s < EFFECT_S
+        if has_dropped and game.is_alone and not is_paused:
             self._may_be_a_video = False
             return True
-        self._is_over = self._was_moving and not self._is_moving
+        self._is_over = has_stopped
         if not game.fills:
             # One that plays on, or has been set going, is given time to fly by itself.
             has_moved = self._attempt.frozen_s < waited_s
@@ -192,7 +194,7 @@ class Probes:
             return None
         while self._round:
             control = self._round[0]
-            if control is None and (spots := _spots(seen, image)):
+            if control is None and (spots := _spots(seen)):
                 idle = [tried.step for tried in self._attempt.tried if not tried.renewed]
                 return min(spots, key=idle.count)
             if control and (control is not Control.F5 or (seen.has_pipes and seen.is_alone)):
@@ -215,10 +217,11 @@ def _aimed(control: Control, game: GamePicture, image: Image) -> Step:
     return Spot.at(calm_point(image, game.field)) if control is Control.CLICK else control
 
 
-def _spots(game: GamePicture, image: Image) -> list[Spot]:
+def _spots(game: GamePicture) -> list[Spot]:
     """Its buttons, or else a bird that lies low, as one does that nobody has played."""
-    if buttons := find_buttons(image, game.field, None):
+    if buttons := find_buttons(game.view.image, game.field, None):
         return [Spot.at(button.point(0.5, 0.5)) for button in buttons]
-    bird = find_bird(View.of(image, image, game.field))
-    is_low = bird and bird.top > game.field.point(0, 0.5)[1]
-    return [Spot.at(bird.point(0.5, 0.5))] if bird and is_low else []
+    birds = find_birds(game.view)[:1]
+    return [
+        Spot.at(bird.point(0.5, 0.5)) for bird in birds if bird.top > game.field.point(0, 0.5)[1]
+    ]

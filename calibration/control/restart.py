@@ -294,7 +294,7 @@ class Restarter:
 
     def _birds(self, image: Image, field: Rect) -> list[Rect]:
         """Some games start over at a click on the dead bird."""
-        boxes = list(filter(None, [menus.find_bird(View.of(image, image, field))]))
+        boxes = menus.find_birds(View.of(image, image, field))[:1]
         if bird := self._bird:
             boxes.insert(0, Rect(round(bird.x), round(bird.y), 1, 1).grown(round(bird.height / 2)))
         return [box for box in boxes if field.contains(box.point(0.5, 0.5))]

@@ -164,6 +164,18 @@ def test_a_video_in_a_page_or_a_player_gets_one_probe_at_most(film, from_s, desi
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("design", [CLASSIC, IN_A_PAGE], ids=["player", "page"])
+def test_a_video_that_is_paused_in_a_long_fall_gets_no_second_probe(design):
+    falling = replace(CLASSIC, rules=Rules(fall_cap=1.5), cycle=LifeCycle(start=Start.AT_ONCE))
+    bench, film = Workbench(Setup(design=falling)), []
+    while bench.now() < 10:
+        film.append(bench.grab())
+        bench.sleep(1 / 30)
+    window = video(film, 0, design, "pauses")
+    assert (is_found_within(window, 9), len(window.sent)) == (False, 1)
+
+
+@pytest.mark.slow
 def test_a_bare_video_that_cannot_be_paused_gets_nothing_once_it_has_flown(film):
     window = video(film, 0, CLASSIC, "deaf")
     assert not is_found_within(window, 15)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from vision.classes import ROWS, Label
-from vision.perception.menus import find_bird
+from vision.perception.menus import find_birds
 from vision.perception.openings import find_openings
 from vision.perception.playfield import FRAME_PX, NARROWEST, field_in, view_of_field
 from vision.perception.view import TOP, View
@@ -32,12 +32,17 @@ LITTLE_INK = 0.01
 
 
 class GamePicture(NamedTuple):
-    field: Rect
+    # Of the field alone.
+    view: View
     # Whether it fills the window, and whether at least there is little else below the toolbar.
     fills: bool
     is_alone: bool
     # A game that shows pipes and answers nothing has ended.
     has_pipes: bool
+
+    @property
+    def field(self) -> Rect:
+        return self.view.area
 
 
 def find_game(image: Image) -> GamePicture | None:
@@ -53,7 +58,7 @@ def find_game(image: Image) -> GamePicture | None:
     has_pipes = _has_opening(view)
     has_parts = has_pipes or (is_alone and _has_bird(view))
     if _has_ground(view) or (has_parts and view.segmentation.verdict > LIKELY):
-        return GamePicture(field, fills, is_alone, has_pipes)
+        return GamePicture(view, fills, is_alone, has_pipes)
     return None
 
 
@@ -92,7 +97,7 @@ def _has_ground(view: View) -> bool:
 
 
 def _has_bird(view: View) -> bool:
-    return find_bird(view) is not None and _is_drawn(view.area.crop(view.image))
+    return bool(find_birds(view)) and _is_drawn(view.area.crop(view.image))
 
 
 def _has_opening(view: View) -> bool:

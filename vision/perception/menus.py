@@ -85,10 +85,10 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
     return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]
 
 
-def find_bird(view: View) -> Rect | None:
-    """The lowest, as a dead one lies below any lettering that passes for it."""
+def find_birds(view: View) -> list[Rect]:
+    """The lowest first, as a dead one lies below any lettering that passes for it."""
     parts = (part for part in view.parts(Label.BIRD) if part[4] > SMALLEST_BIRD)
-    return max((view.box(*part[:4]) for part in parts), key=lambda box: box.top, default=None)
+    return sorted((view.box(*part[:4]) for part in parts), key=lambda box: -box.top)
 
 
 def thumbnail(image: Image, point: tuple[int, int]) -> str:
