@@ -33,7 +33,7 @@ class Source(Protocol):
     def picture(self, scene: Scene) -> Image:
         """What a network sees of it."""
 
-    def flap(self, wanted: bool) -> bool:
+    def flap(self, wanted: bool, scene: Scene) -> bool:
         """Whether the bird is now given a flap."""
 
     def restart(self, frame: Frame, scene: Scene) -> Step | None:
@@ -57,7 +57,7 @@ def run_loop(
             foreseen, grabbed_s = tracker.foresee(frame), frame.time_s
             scene = foreseen or tracker.see(source.whole_frame())
             decision = agent.decide(scene, partial(source.picture, scene))
-            flapped = source.flap(decision.flap)
+            flapped = source.flap(decision.flap, scene)
             acted_s = source.now()
 
             # All the rest is done while the next frame is awaited.
@@ -69,9 +69,6 @@ def run_loop(
             pressed_s = acted_s if flapped else None
             if sent and sent is source.flap_control:
                 agent.pressed(scene)
-                # In a life, it is the flap of calibration's pilot.
-                if not flapped and scene.phase is Phase.PLAYING:
-                    pressed_s = source.now()
             tracker.study()
             agent.study(scene)
             outcome.add(turn := Turn(frame, scene, sent, decision, pressed_s, acted_s - grabbed_s))

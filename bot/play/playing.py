@@ -67,11 +67,11 @@ class _PlayedGame:
         self.whole_frame()
         return small_frame(self._rig.camera.latest, scene, self._view)
 
-    def flap(self, wanted: bool) -> bool:
-        wanted &= not (self._pilot and self._pilot.has_bird)
+    def flap(self, wanted: bool, scene: Scene) -> bool:
+        if self._pilot and self._pilot.has_bird:
+            return self._pilot.fly_beside(self.whole_frame(), scene)
         return wanted and self._rig.press(self._controls.flap, self._controls.hold_s)
 
     def restart(self, frame: Frame, scene: Scene) -> Step | None:
-        if self._pilot and self._pilot.has_bird:
-            return self.flap_control if self._pilot.fly_beside(frame, scene) else None
-        return self._restarts.advance(frame, scene)
+        is_piloted = self._pilot and self._pilot.has_bird
+        return None if is_piloted else self._restarts.advance(frame, scene)

@@ -45,7 +45,7 @@ class WatchedGame:
         assert self._profile
         return small_frame(self._frame.image, scene, self._profile.view)
 
-    def flap(self, wanted: bool) -> bool:
+    def flap(self, wanted: bool, scene: Scene) -> bool:
         return self._presses.get(self._frame.time_s, "") == self.flap_control
 
     def restart(self, frame: Frame, scene: Scene) -> None:
