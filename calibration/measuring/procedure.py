@@ -123,7 +123,7 @@ def _measure(
     landed = not is_rough and _die_and_restart(trial, finding.geometry, pipes)
 
     geometry = with_measured_bird(finding.geometry, trial.trace)
-    flaps = fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height) or flaps
+    flaps = _better_fit(fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height), flaps)
     assert trial.sample is not None
     image, scene = trial.sample
     field = trial.survey.field(geometry)
@@ -180,6 +180,14 @@ def _fly_gaps(
         "no scrolling pipes were seen" if enough_flaps else "too few presses became flaps",
         NARROW_THE_VIEW,
     )
+
+
+def _better_fit(later: FlapFit | None, earlier: FlapFit) -> FlapFit:
+    """The later has seen more, unless its presses were thrown away for a longer hold."""
+    for fit in filter(None, (later, earlier)):
+        if fit.answered >= FEWEST_FLAPS and fit.shows_a_fall:
+            return fit
+    raise CalibrationFailed(Stage.PIPES, "the bird was lost before each fall", NARROW_THE_VIEW)
 
 
 def _die_and_restart(trial: TrialFlights, geometry: Geometry, pipes: PipeFit) -> bool:

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -177,3 +178,19 @@ def test_a_long_steady_fall_is_one_step_of_the_curve_despite_rounding():
     steps = [Estimate(step, 0, 5) for step in np.diff(drops, prepend=0)]
     flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), 0, None, []).flight
     assert flight == pytest.approx((-23, -22, -20.5), abs=0.1)
+
+
+@pytest.mark.slow
+def test_a_last_fit_that_has_lost_the_fall_does_not_replace_a_whole_one(monkeypatch):
+    def fit(trace, frame_s, bird_height):
+        whole = fit_flaps(trace, frame_s, bird_height)
+        return (
+            replace(whole, steps=whole.steps[:5])
+            if bench.world.stage is not Stage.FLYING
+            else whole
+        )
+
+    bench = Workbench(Setup())
+    monkeypatch.setattr("calibration.measuring.procedure.fit_flaps", fit)
+    flight = calibrate_on(bench).physics.flight_px
+    assert flight[-1] > 0 > min(flight)
