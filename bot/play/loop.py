@@ -10,7 +10,7 @@ from calibration.control.inputs import Control, Step
 from vision.capture.camera import Frame
 from vision.perception.tracker import Tracker
 from vision.picture import Image, Rect
-from vision.scene import Geometry, Phase, Scene
+from vision.scene import Geometry, Scene
 
 # A life begun this close to the end of the run would be over before it was recognised.
 LAST_CALL_S = 0.5

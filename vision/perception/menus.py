@@ -20,10 +20,10 @@ BUTTON_HEIGHT, BUTTON_ASPECT = (0.028, 0.2), (0.8, 9.0)
 WIDEST = 0.95
 OUTLINE_CONTRAST = 24
 THUMBNAIL = 12, 8
-# A label that correlates with a word less than this has not been read.
-LEGIBLE, PLAIN, SURE = 0.5, 0.6, 0.8
-# It is still left alone if it is this much nearer to a way out than to a way in.
-NEARER = 0.12
+# A label less like a word than this has not been read. An icon, and ink with no box, must be sure.
+LEGIBLE, SURE = 0.5, 0.9
+# A way out is left alone unless it is this much more like a way in.
+NEARER = 0.15
 # Ink with no box round it is what is darker, or lighter, than one of these greys.
 GREYS = range(32, 256, 32)
 # It is looked for in a field of at most this many rows, less these shares at its sides and ends.
@@ -61,26 +61,26 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
     Those that read as a way out of it are left out. One with no box has to read as a way in.
     """
     boxes = (box for box in _boxes(_outlines(image), field) if box.width < WIDEST * field.width)
-    boxed = {box: read(ink) for box in boxes if (ink := _ink_on(box.crop(image))) is not None}
+    boxed = {box: reading for box in boxes if (reading := _read_face(box.crop(image)))}
     view = View.of(image, image, field) if boxed else None
     buttons = []
-    for box, (welcome, shunned) in (boxed | _bare_ways_in(image, field, list(boxed))).items():
+    for box, (text, welcome, shunned) in (boxed | _bare_ways_in(image, field, list(boxed))).items():
         changed = 1 if in_play is None else differs(box.crop(image), box.crop(in_play)).mean()
         across = abs(box.point(0.5, 0.5)[0] - field.point(0.5, 0.5)[0]) / field.width
         down = (box.top - field.top) / field.height
         # Icons at the rim mute, pause or lead away. The hollows of large letters are faces too.
-        central, wide = across < 0.3 and 0.15 < down < 0.88, box.width > 1.6 * box.height
-        is_read = welcome > max(LEGIBLE if wide else SURE, shunned)
-        is_harmless = shunned < max(welcome, min(LEGIBLE, welcome + NEARER))
-        if changed > (0.3 if box in boxed else 0.15) and (
-            is_read or (central and wide and is_harmless)
-        ):
+        central = across < 0.3 and 0.15 < down < 0.88
+        is_worded = len(text) > 2 or box.width > 1.6 * box.height
+        is_harmless = not shunned or welcome > shunned + NEARER
+        is_read = welcome > (LEGIBLE if is_worded or len(text) > 1 else SURE)
+        is_new = changed > (0.3 if box in boxed else 0.15)
+        if is_new and is_harmless and (is_read or (central and is_worded)):
             leftward = 0.1 * (box.left - field.left) / field.width
             likely = is_read * (0.3 + 4 * (welcome - LEGIBLE))
             likely += 1 + view.mask(Label.BUTTON, box).mean() if view and box in boxed else 0
             buttons.append(Button(box, likely - across - 0.7 * down - leftward, is_read * welcome))
     # Beside a plain way in, what cannot be read is something else.
-    if any(button.welcome > PLAIN for button in buttons if button.box in boxed):
+    if any(button.welcome for button in buttons if button.box in boxed):
         buttons = [button for button in buttons if button.welcome]
     return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]
 
@@ -130,9 +130,16 @@ def _boxes(edges: Image, field: Rect) -> list[Rect]:
     return boxes
 
 
-def _ink_on(face: Image) -> Image | None:
-    """None if the face is blank."""
-    ink = strongest(cv2.absdiff(face, np.full_like(face, np.median(face, axis=(0, 1)))))
+def _read_face(face: Image) -> Reading | None:
+    """None if it is blank. Outlined letters may be legible only by their light or dark part."""
+    plain = np.full_like(face, np.median(face, axis=(0, 1)))
+    parts = cv2.absdiff(face, plain), cv2.subtract(face, plain), cv2.subtract(plain, face)
+    inks = (_letters(strongest(part)) for part in parts)
+    readings = [read(ink) for ink in inks if ink is not None]
+    return max(readings, key=lambda reading: reading.sureness, default=None)
+
+
+def _letters(ink: Image) -> Image | None:
     count, labels = cv2.connectedComponents((ink > max(40, ink.max() // 2)).view(np.uint8))
     rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1], [0]])
     letters = ~np.isin(np.arange(count), rim)[np.asarray(labels, int)]
@@ -144,16 +151,18 @@ def _bare_ways_in(image: Image, field: Rect, boxes: list[Rect]) -> dict[Rect, Re
     middle, step = field.inset(*RIM), max(field.height / READ_ROWS, 1)
     grey = cv2.cvtColor(middle.crop(image), cv2.COLOR_BGRA2GRAY)
     grey = cv2.resize(grey, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
-    readings = [
-        (Rect(*(round(step * side) for side in box)).moved(*middle[:2]), read(ink))
+    # Most marks are the same at several greys.
+    inks = {
+        Rect(*(round(step * side) for side in box)).moved(*middle[:2]): ink
         for level in GREYS
         for side in (grey < level, grey > level)
         for are_icons in (True, False)
         for box, ink in _marks(side.view(np.uint8), field.height / step, are_icons)
-    ]
+    }
+    readings = [(box, read(ink)) for box, ink in inks.items()]
     taken, found = list(boxes), {}
-    for box, reading in sorted(readings, key=lambda mark: -max(mark[1])):
-        if max(reading) > SURE and all(box.overlap(other).is_empty for other in taken):
+    for box, reading in sorted(readings, key=lambda mark: -mark[1].sureness):
+        if reading.sureness > SURE and all(box.overlap(other).is_empty for other in taken):
             taken.append(box)
             if reading.welcome > reading.shunned:
                 found[box] = reading

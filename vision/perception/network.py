@@ -1,6 +1,7 @@
 """Runs the segmentation network, which says what each part of a picture is."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -47,13 +48,17 @@ def segment(before: Image, now: Image) -> Segmentation:
     columns = min(max(COLUMN_STEP * steps, FEWEST_COLUMNS), MOST_COLUMNS)
     later = _planes(now, columns)
     earlier = later if before is now else _planes(before, columns)
-    with _running:
-        network = _network()
-        network.setInput(np.array([[*earlier, *later]], np.float32))
-        logits, verdict = network.forward(OUTPUTS)
+    logits, verdict = run(WEIGHTS, np.array([[*earlier, *later]], np.float32), OUTPUTS)
     return Segmentation(
         np.asarray(logits[0], np.float32), width / columns, height / ROWS, verdict.item()
     )
+
+
+def run(weights: Path, given: Image, outputs: Sequence[str]) -> Sequence[Image]:
+    with _running:
+        network = _network(weights)
+        network.setInput(given)
+        return network.forward(outputs)
 
 
 def _planes(picture: Image, columns: int) -> list[Image]:
@@ -61,6 +66,6 @@ def _planes(picture: Image, columns: int) -> list[Image]:
 
 
 @cache
-def _network() -> cv2.dnn.Net:
+def _network(weights: Path) -> cv2.dnn.Net:
     # From memory, since OpenCV cannot open every path on Windows.
-    return cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS, np.uint8))
+    return cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))

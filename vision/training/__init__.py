@@ -1,1 +1,1 @@
-"""Draws scenes, and trains the segmentation network on them. Playing needs none of this."""
+"""Draws scenes and labels, and trains the networks on them. Playing needs none of this."""

@@ -15,6 +15,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from vision.classes import COLUMN_STEP, OUTPUTS, ROWS, Label
 from vision.training.dice import Dice
+from vision.training.exporting import export
 from vision.training.muon import Muon
 from vision.training.network import Network
 from vision.training.scenes import UNSAID, example
@@ -106,26 +107,14 @@ def train(seed: int, batches: int, size: int) -> Network:
     return trained
 
 
-def export(network: Network, path: Path) -> None:
-    sample = torch.zeros(1, 6, ROWS, 4 * COLUMN_STEP)
-    shapes = ({3: COLUMN_STEP * torch.export.Dim("steps", min=2, max=64)},)
-    program = torch.onnx.export(
-        network, (sample,), output_names=OUTPUTS, dynamic_shapes=shapes, verbose=False
-    )
-    assert program
-    # These would name the paths of the machine that trained it.
-    for node in program.model.graph.all_nodes():
-        node.metadata_props.clear()
-    program.save(path, external_data=False)
-
-
 def main(
     output: Annotated[Path, typer.Argument(help="The ONNX file to write.")],
     seed: int = 0,
     batches: Annotated[int, typer.Option(min=1)] = 4_400,
     size: Annotated[int, typer.Option(min=2, help="The scenes in a batch.")] = 12,
 ) -> None:
-    export(train(seed, batches, size), output)
+    sample = torch.zeros(1, 6, ROWS, 4 * COLUMN_STEP)
+    export(train(seed, batches, size), sample, COLUMN_STEP, OUTPUTS, output)
 
 
 if __name__ == "__main__":

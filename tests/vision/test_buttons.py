@@ -1,0 +1,61 @@
+"""Buttons in a font that the reader was not trained on."""
+
+import cv2
+import numpy as np
+import pygame
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vision.alphabet import LETTERS
+from vision.perception.menus import find_buttons
+from vision.picture import Rect
+from vision.training.dice import Dice
+from vision.training.inscriptions import inscription
+
+
+def offered(labels, padding=20, outline=None):
+    """The labels of the buttons that are found, in order."""
+    pygame.font.init()
+    page, font, boxes = pygame.Surface((800, 700)), pygame.font.Font(size=30), {}
+    page.fill("lightgray")
+    for row, label in enumerate(labels):
+        ink = font.render(label, True, "white")
+        place = ink.get_rect(center=(400, 250 + 110 * row))
+        boxes[label] = place.inflate(2 * padding, 2 * padding)
+        pygame.draw.rect(page, "orange3", boxes[label], border_radius=8)
+        for step in [(-2, 0), (2, 0), (0, -2), (0, 2)] if outline else []:
+            page.blit(font.render(label, True, outline), place.move(step))
+        page.blit(ink, place)
+    image = cv2.cvtColor(pygame.surfarray.array3d(page).swapaxes(0, 1), cv2.COLOR_RGB2BGRA)
+    points = [box.point(0.5, 0.5) for box in find_buttons(image, Rect(0, 0, 800, 700), None)]
+    return [label for point in points for label, box in boxes.items() if box.collidepoint(point)]
+
+
+@pytest.mark.parametrize("outline", [None, "black"])
+@pytest.mark.parametrize(
+    ("way_in", "way_out"),
+    [
+        ("Start!", "Quit"),
+        ("Play again?", "Share your score"),
+        ("Click here to restart", "How to play"),
+        ("Jogar novamente", "Sair"),
+        ("ИГРАТЬ", "ВЫХОД"),
+        ("OK", "Normal"),
+    ],
+)
+def test_a_way_in_is_read_in_any_phrase_and_a_way_out_is_left_alone(way_in, way_out, outline):
+    assert offered([way_out, way_in], outline=outline) == [way_in]
+
+
+def test_an_unknown_word_on_a_square_button_is_offered_only_for_want_of_a_known_one():
+    assert offered(["Lento", "Exit"], padding=30) == ["Lento"]
+    assert offered(["Lento", "Retry"], padding=30) == ["Retry"]
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_an_inscription_follows_from_its_seed_and_says_only_known_letters(seed):
+    (ink, text), (again, _) = (inscription(Dice(seed)) for _ in range(2))
+    assert np.array_equal(ink, again)
+    assert set(text) <= set(LETTERS)
+    assert ink.max() <= 1
