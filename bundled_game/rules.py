@@ -68,3 +68,4 @@ class Rules:
     # The pipes have a timer of their own, and move only every so many ticks.
     pipe_ticks: int = 1
     scrolls_after_death: bool = False
+    flaps_after_death: bool = False

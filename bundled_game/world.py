@@ -65,7 +65,7 @@ class World:
             self.travelled += self.rules.scroll
             self.bird_y = START_Y + abs(self.stage_ticks % 32 - 16) // 2 - 8
         else:
-            self._move_bird(flap=False)
+            self._move_bird(pressed and self.rules.flaps_after_death)
             if self.rules.scrolls_after_death:
                 self._move_pipes()
 

@@ -103,3 +103,5 @@ class Scene:
     column_offset: float = 0.0
     # No ending that is yet to be noticed will be dated more than this many ticks before now.
     unsure_ticks: int = 0
+    # Whether the bird has been seen to flap in a world that does not move, as a dead one may.
+    is_stuck: bool = False

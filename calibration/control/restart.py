@@ -65,6 +65,7 @@ class Restarter:
         self._paced_s, self._has_paused = math.inf, False
         self._bird: Bird | None = None
         self._is_newly_launched, self._relaunches = False, 0
+        self._is_stuck = False
 
     @property
     def elapsed_s(self) -> float:
@@ -84,6 +85,10 @@ class Restarter:
             self._attempt = Attempt(rig.now)
             self._script = self._plan(self._attempt)
             self._due_s = self._scripted_s = rig.now()
+        was_stuck, self._is_stuck = self._is_stuck, bool(scene and scene.is_stuck)
+        if self._is_stuck and not was_stuck:
+            # The game may only go on once its dead bird has landed.
+            self.rest()
         stirring = self._is_stirring(scene) and rig.now() - self._scripted_s < LONGEST_STIR_S
         self._is_newly_launched &= not stirring
         # A bird that is in the air already is not to be driven into the ceiling.
@@ -271,7 +276,7 @@ class Restarter:
             heights.popleft()
         ys = [y for _, y in heights]
         least = max(0.8 * self._bird.height if self._bird else 0, BOB * self._field().height)
-        return len(ys) > 2 and max(ys) - min(ys) > least
+        return not self._is_stuck and len(ys) > 2 and max(ys) - min(ys) > least
 
     def _is_showing(self, step: Step) -> bool:
         if not isinstance(step, Spot) or not step.looks:

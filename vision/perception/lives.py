@@ -32,6 +32,8 @@ GRAZE = 0.1
 LAST_FLAP_S = 0.2
 # A life that ends this soon after a spell out of sight was lost to that spell.
 AFTERMATH_S = 1.0
+# Some dead birds still flap. A flight is no life if its pipes stand for its first so long.
+IDLE_S = 1.5
 
 
 class Mark(NamedTuple):
@@ -62,7 +64,7 @@ class Life:
         # Above this, the bird cannot be lying on the ground.
         self._airborne_y: float = geometry.field.point(0, LOW)[1]
         self._flapped = self._sank = self._moved = self.unhalted = start
-        self._scrolled_s = -math.inf
+        self._scrolled_s, self._began_s = -math.inf, start.time_s
         self._picture_s = start.time_s
         self._halted = self._resting = self._in_sight = False
         self.confirmed, self._began = False, start.tick + 2 * len(geometry.climb)
@@ -123,6 +125,10 @@ class Life:
             self._scrolled_s = time_s
         if not self._halted:
             self._count(now, gaps)
+
+    @property
+    def is_idle(self) -> bool:
+        return self._scrolled_s == -math.inf and self._picture_s - self._began_s > IDLE_S
 
     def doubt(self, time_s: float) -> None:
         """After a spell out of sight, the life goes on only if the pipes are soon seen to."""
@@ -215,7 +221,7 @@ class Lives:
         self._life: Life | None = None
         self._between_lives = Phase.WAITING
         self._last_score = 0
-        self._out_of_sight = False
+        self._out_of_sight = self.is_stuck = False
         self._picture_s = self._hidden_s = self._ended_s = self._lowest_y = -math.inf
 
     @property
@@ -232,18 +238,27 @@ class Lives:
         return tick - self._life.earliest_contact_tick if self._life else 0
 
     def see(
-        self, time_s: float, tick: int, bird: Bird | None, gaps: tuple[Gap, ...], shift: int | None
+        self,
+        time_s: float,
+        tick: int,
+        bird: Bird | None,
+        gaps: tuple[Gap, ...],
+        shift: int | None,
+        pipes_stand: bool = False,
     ) -> Ending | None:
         """Take a new picture. `shift` is the scroll, or None with no pipe in view."""
         returned = self._hidden_s - self._picture_s > FROZEN_S
         self._out_of_sight, self._picture_s = False, time_s
         flap = bird and self.flaps.see(tick, bird.y)
         flapped = bool(flap and flap.matches(self.geometry.climb, self.geometry.additive))
+        self.is_stuck &= pipes_stand and not shift
         if self._life:
             self._life.see(time_s, tick, bird, flapped, gaps, shift)
             if returned:
                 self._life.doubt(time_s)
-        elif bird and flapped and time_s - self._ended_s > LAST_FLAP_S:
+            if pipes_stand and self._life.is_idle:
+                self._life, self.is_stuck = None, True
+        elif bird and flapped and not self.is_stuck and time_s - self._ended_s > LAST_FLAP_S:
             self._life = Life(self.geometry, Mark(time_s, tick, bird.y))
         elif bird:
             # A dead bird only falls; one that is higher again has been put back at the start.

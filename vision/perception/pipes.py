@@ -17,6 +17,8 @@ FASTEST_SCROLL = 2.0
 LEAST_TRAVEL, LEAST_PACE = 3, 0.7
 # What has not moved for this long is forgotten, as is what the network has missed that often.
 STANDSTILL_S, MOST_MISSES = 0.25, 4
+# One that stands has been found and forgotten again within this long.
+STANDING_S = 0.7
 # A pipe behind the bird speaks for the scroll alone only if it fits this well.
 SURE_FIT = 0.8
 # The entrance holds an obstacle for this long, though that share of the field be off the screen.
@@ -43,6 +45,7 @@ class PipeTracker:
         self._then: _Then | None = None
         self._entered, self._picture_s = 0, 0.0
         self.gaps: tuple[Gap, ...] = ()
+        self._stood_s = -math.inf
         # Where obstacles come in, and whether one may have got past there unseen.
         self.entrance, self._may_have_missed = field, True
         # In some games they appear in the middle of the field instead.
@@ -61,6 +64,11 @@ class PipeTracker:
         return self._may_have_missed or not self._have_come_in
 
     @property
+    def are_standing(self) -> bool:
+        """Whether a pair has lately been seen that never moved."""
+        return self._picture_s - self._stood_s < STANDING_S
+
+    @property
     def is_reading(self) -> bool:
         """Whether an obstacle in the entrance has yet to be proved, or can now be measured."""
         return any(
@@ -72,7 +80,9 @@ class PipeTracker:
     def follow(self, image: Image, time_s: float) -> int | None:
         """Move the pipes on. Returns the scroll, or None if no pipe showed it."""
         self._uprights = Uprights(image, self._geometry.field)
-        self._may_have_missed |= time_s - self._picture_s > STANDSTILL_S
+        if time_s - self._picture_s > STANDSTILL_S:
+            self._may_have_missed = True
+            self._stood_s = time_s if self.are_standing else -math.inf
         due = min(
             self._geometry.scroll_per_frame or 0, (self._speed or 0) * (time_s - self._picture_s)
         )
@@ -134,7 +144,9 @@ class PipeTracker:
         for pipe in self._pipes:
             keeps_pace = pipe.travel >= LEAST_PACE * pipe.lead_travel - 1
             if time_s - pipe.moved_s > STANDSTILL_S or pipe.misses >= MOST_MISSES or not keeps_pace:
-                self._may_have_missed |= bool(pipe.number)
+                stands = not pipe.lead_travel and pipe.edges.is_paired and pipe.edges.is_exact
+                self._stood_s = time_s if stands else self._stood_s
+                self._may_have_missed |= bool(pipe.number) or stands
             elif pipe.span[1] > self._geometry.field.left:
                 kept.append(pipe)
                 if not pipe.number and _has_proved(pipe):

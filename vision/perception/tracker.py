@@ -105,7 +105,7 @@ class Tracker:
         self._brisk = step >= BRISK * self._geometry.field.thinning
         regular = bird and ticks == 1 and self._pace.is_regular(shift)
         self._steady_frames = self._steady_frames + 1 if regular else 0
-        ending = lives.see(time_s, tick, bird, gaps, shift)
+        ending = lives.see(time_s, tick, bird, gaps, shift, self._pipes.are_standing)
         self._scene = Scene(
             time_s,
             tick,
@@ -118,6 +118,7 @@ class Tracker:
             arrears=self._pace.arrears,
             column_offset=self._column.offset,
             unsure_ticks=lives.unsure_ticks(tick),
+            is_stuck=lives.is_stuck,
         )
         return self._scene
 
