@@ -99,6 +99,11 @@ class Guard:
         return self._recogniser.field
 
     @property
+    def proven_field(self) -> Rect:
+        """Where a flight has shown the game to be, or else all of the window."""
+        return self.field if self._recogniser.is_framed else self._bounds
+
+    @property
     def risky_keys(self) -> set[Control]:
         """Space scrolls a page, unless its game takes the key."""
         is_in_a_page = self._field_is_known and self.field.top > 0

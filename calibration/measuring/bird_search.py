@@ -11,7 +11,7 @@ import numpy as np
 
 from calibration.control.inputs import Control
 from calibration.estimation.fitting import Floats, Press, Trace
-from calibration.estimation.flap_fit import FlapFit, fit_flaps, implied_presses
+from calibration.estimation.flap_fit import LONGEST_DELAY_S, FlapFit, fit_flaps, implied_presses
 from calibration.estimation.frame_period import fit_frame_period, is_slower_than_its_display
 from calibration.model.physics import opening_climb
 from vision.capture.camera import Frame
@@ -169,7 +169,7 @@ class BirdSearch:
                 # A climb that had begun already is another press's.
                 if flap.tick + len(flap.climb()) > sent - 1:
                     return None
-            elif flap.tick < until:
+            elif flap.tick + 1 < until:
                 # A flap that only adds speed may do no more than check the fall. So does the floor.
                 after = [point.y for point in flap.path[1:] if point.tick < until]
                 stopped |= (checks := flap.kink > LEAST_CHECK * height)
@@ -190,9 +190,10 @@ class BirdSearch:
     def finding(self, control: Control) -> Finding | None:
         """The game as far as it is known, once this input has clearly made the bird flap."""
         others_s = [press.time_s for sent, press in self._presses if sent is not control]
+        # The fit would pair a press with the flap of another input that came to its rescue.
         own = [press for sent, press in self._presses if sent is control]
         fitted = self._fit(
-            [p for p in own if not any(0 < s - p.time_s < ALONE_S for s in others_s)]
+            [p for p in own if not any(0 < s - p.time_s < LONGEST_DELAY_S for s in others_s)]
         )
         # The first climb may be from a menu, and the last may outlast the bird.
         picture = self._climbs[len(self._climbs) // 2] if self._climbs else None

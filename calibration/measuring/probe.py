@@ -34,7 +34,7 @@ BARREN_LIMIT_S, LIMIT_S = 25.0, 120.0
 
 def find_flap(rig: Rig, restarter: Restarter, candidates: Sequence[Control]) -> Finding:
     """Work from any screen: a menu, a death, or a bird already falling."""
-    search, lines = BirdSearch(rig.camera.bounds), cycle(HOVER_LINES)
+    search, lines = BirdSearch(rig.guard.proven_field), cycle(HOVER_LINES)
     ranking = Ranking(candidates, rig.guard.flap)
     restarter.keys = tuple(dict.fromkeys((*FLAP_CONTROLS, *RESTART_KEYS)))
     started_s = pressed_s = rig.now()

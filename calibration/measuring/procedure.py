@@ -18,7 +18,7 @@ from calibration.measuring.bird_search import with_measured_bird
 from calibration.measuring.failure import CalibrationFailed, Interrupted, Stage
 from calibration.measuring.pilot import Pilot
 from calibration.measuring.probe import find_flap
-from calibration.measuring.trial import NeverFlown, TrialFlights
+from calibration.measuring.trial import HardlyFlown, TrialFlights
 from calibration.model.physics import Hitbox, Physics
 from calibration.profile import Controls, Layout, Profile, WindowIdentity
 from vision.classes import Label
@@ -97,7 +97,7 @@ def _measure_with_retries(
             failure = failed
         # A game that was left dead hides the first fault behind another.
         first = first or failure
-        doubtful = failure.stage is Stage.PIPES or isinstance(failure, NeverFlown)
+        doubtful = failure.stage is Stage.PIPES or isinstance(failure, HardlyFlown)
         if not doubtful or rig.now() > until_s:
             raise first if failure.stage is Stage.CONTROLS else failure
 

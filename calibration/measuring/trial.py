@@ -29,8 +29,8 @@ DOUBLES, DOUBLE_S = 3, 0.12
 TAKE_OVER_S, UNSEEN_S = 1.5, 0.25
 
 
-class NeverFlown(CalibrationFailed):
-    """No life was seen at all, so what the probe found may not be the bird."""
+class HardlyFlown(CalibrationFailed):
+    """No flight has been measured yet, so the probe may have taken the wrong bird or flap."""
 
 
 def hold_for(frame_s: float, at_least_s: float) -> float:
@@ -113,7 +113,7 @@ class TrialFlights:
             if self.scene.fresh and self.scene.bird and self.scene.gaps:
                 flying = abs(self._speed) / geometry.frame_s > 2 * geometry.bird_height
                 unrecognised_s += flying * geometry.frame_s
-        raise (CalibrationFailed if self.trace.scenes else NeverFlown)(
+        raise (HardlyFlown if self._stage is Stage.PIPES else CalibrationFailed)(
             Stage.RESTART,
             "no flap, restart key or button started a new life",
             "Show how it is done with `flappybot calibrate --watch`. If the game exits when the "

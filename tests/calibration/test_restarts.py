@@ -19,11 +19,13 @@ from bundled_game.design import (
     LifeCycle,
     Start,
     Style,
+    Wiring,
 )
 from bundled_game.world import Stage
 from calibration.control.guard import ELSEWHERE
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot
 from calibration.control.restart import PACE_S, STEP_S, Restarter
+from calibration.measuring.probe import find_flap
 from tests.calibration.test_clones import ROOMY, bench_for, played
 from vision.errors import UserError
 from vision.perception.menus import find_buttons
@@ -72,6 +74,42 @@ def test_odd_ways_back_are_found_and_used(cycle):
     _, run = played(bench, 14)
     assert run.deaths >= 2
     assert (bench.cabinet.misclicks, bench.rig().needs_relaunch) == (0, False)
+
+
+@pytest.mark.slow
+def test_a_dead_bird_that_still_flaps_is_restarted():
+    rules = replace(ROOMY, reach_up=75, flaps_after_death=True)
+    bench = bench_for(rules, cycle=LifeCycle(restart="r"))
+    bench.world.start()
+    while bench.now() < 4:
+        bench.world.bird_y = 100
+        bench.sleep(0.1)
+    bench.sleep(2)
+    profile = calibrate_on(bench)
+    assert bench.now() < 75
+    assert play_on(bench, profile, 22).deaths >= 2
+
+
+@pytest.mark.slow
+def test_a_wrong_flap_is_searched_for_again_once_it_has_brought_no_flight(monkeypatch):
+    bench = bench_for(wiring=Wiring(("click",)), cycle=LifeCycle(start=Start.AT_ONCE, restart="r"))
+    found_s, down, up = [], bench.down, bench.up
+
+    def mistaken_at_first(rig, restarter, candidates):
+        finding = find_flap(rig, restarter, candidates)
+        found_s.append(bench.now())
+        restarter.flap = finding.flap if found_s[1:] else Control.UP
+        return replace(finding, flap=restarter.flap)
+
+    def heard(control):
+        """The mistake seems right for a moment."""
+        seems_right = found_s and bench.now() < found_s[0] + 1.5 and control is Control.UP
+        return Control.CLICK if seems_right else control
+
+    bench.down = lambda control, point: down(heard(control), point or (250, 200))
+    bench.up = lambda control, **how: up(heard(control), **how)
+    monkeypatch.setattr("calibration.measuring.procedure.find_flap", mistaken_at_first)
+    assert calibrate_on(bench).controls.flap is Control.CLICK
 
 
 def test_a_game_that_nothing_restarts_is_launched_again_and_then_with_no_search():
