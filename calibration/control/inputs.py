@@ -15,7 +15,7 @@ class Control(StrEnum):
     ENTER = "enter"
     R = "r"
     F5 = "f5"
-    # Probing never tries the rest. They are sent only where a person has shown or named them.
+    # Probing never tries the rest. They are sent only where a person or the game has named them.
     DOWN, LEFT, RIGHT = "down", "left", "right"
     A, B, C, D, E, F, G, H, I = "a", "b", "c", "d", "e", "f", "g", "h", "i"  # noqa: E741
     J, K, L, M, N, O, P, Q = "j", "k", "l", "m", "n", "o", "p", "q"  # noqa: E741

@@ -202,8 +202,11 @@ class Restarter:
             # Keys that an unlocked screen has ignored are not tried on it again at each button.
             if attempt.idle_s < self._rig.now() - ignored_s + LOCK_S:
                 ignored_s = self._rig.now()
-                keys = [key for key in self.keys if key not in risky]
-                yield from self._each(attempt, [s for s in (*known, *keys) if s != self.flap])
+                named = map(Control, menus.find_named_keys(self._picture(), self._field()))
+                keys = [key for key in (*named, *self.keys) if key not in risky]
+                yield from self._each(
+                    attempt, [s for s in dict.fromkeys((*known, *keys)) if s != self.flap]
+                )
                 if attempt.idle_s < LOCK_S and self.elapsed_s < 2 * PATIENCE_S:
                     continue
                 if Control.CLICK not in (self.flap, *self.keys):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
+import cv2
 import pytest
 
 from benchmarks.virtual import calibrate_on, play_on
@@ -110,6 +111,20 @@ def test_a_wrong_flap_is_searched_for_again_once_it_has_brought_no_flight(monkey
     bench.up = lambda control, **how: up(heard(control), **how)
     monkeypatch.setattr("calibration.measuring.procedure.find_flap", mistaken_at_first)
     assert calibrate_on(bench).controls.flap is Control.CLICK
+
+
+def test_a_letter_that_the_screen_asks_for_is_pressed():
+    bench = bench_for(cycle=LifeCycle(restart="s"))
+    grab = bench.grab
+
+    def prompting(part=None):
+        image = grab().copy()
+        if bench.world.stage is Stage.OVER:
+            cv2.putText(image, "Press S to retry", (40, 50), 0, 0.8, (0, 0, 0), 2)
+        return part.crop(image) if part else image
+
+    bench.grab = prompting
+    assert Control.S in calibrate_on(bench).controls.restart
 
 
 def test_a_game_that_nothing_restarts_is_launched_again_and_then_with_no_search():

@@ -8,10 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vision.alphabet import LETTERS
-from vision.perception.menus import find_buttons
+from vision.perception.menus import find_buttons, find_named_keys
 from vision.picture import Rect
 from vision.training.dice import Dice
 from vision.training.inscriptions import inscription
+
+
+def captured(page):
+    return cv2.cvtColor(pygame.surfarray.array3d(page).swapaxes(0, 1), cv2.COLOR_RGB2BGRA)
 
 
 def offered(labels, padding=20, outline=None):
@@ -27,7 +31,7 @@ def offered(labels, padding=20, outline=None):
         for step in [(-2, 0), (2, 0), (0, -2), (0, 2)] if outline else []:
             page.blit(font.render(label, True, outline), place.move(step))
         page.blit(ink, place)
-    image = cv2.cvtColor(pygame.surfarray.array3d(page).swapaxes(0, 1), cv2.COLOR_RGB2BGRA)
+    image = captured(page)
     points = [box.point(0.5, 0.5) for box in find_buttons(image, Rect(0, 0, 800, 700), None)]
     return [label for point in points for label, box in boxes.items() if box.collidepoint(point)]
 
@@ -51,6 +55,24 @@ def test_a_way_in_is_read_in_any_phrase_and_a_way_out_is_left_alone(way_in, way_
 def test_an_unknown_word_on_a_square_button_is_offered_only_for_want_of_a_known_one():
     assert offered(["Lento", "Exit"], padding=30) == ["Lento"]
     assert offered(["Lento", "Retry"], padding=30) == ["Retry"]
+
+
+@pytest.mark.parametrize(
+    ("words", "keys"),
+    [
+        ("Press S to Start", ["s"]),
+        ("PRESS 'N' TO PLAY AGAIN", ["n"]),
+        ("Press Q to quit, or press the P key to restart", ["p"]),
+        ("Press X to exit", []),
+        ("Press space to start", []),
+    ],
+)
+def test_a_key_is_taken_from_the_screen_only_where_it_leads_in(words, keys):
+    pygame.font.init()
+    page = pygame.Surface((800, 700))
+    page.fill("skyblue")
+    page.blit(pygame.font.Font(size=30).render(words, True, "navy"), (30, 620))
+    assert find_named_keys(captured(page), Rect(0, 0, 800, 700)) == keys
 
 
 @given(st.integers(0, 2**32 - 1))

@@ -1,6 +1,7 @@
 """Reads a button's label: does it lead into a game, or out of one?"""
 
 import difflib
+import re
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -27,6 +28,10 @@ SHUNNED = (
     "download,github,google,login,sign in,"
     "salir,compartir,sair,compartilhar,quitter,partager,beenden,teilen,esci,keluar,kapat,cikis,"
     "wyjście,thoát,выход,поделиться"
+)
+# As in "press S to start", once spelled.
+PROMPT = re.compile(
+    "(?:pressione|presiona|press|hit|pulsa|aperte|appuyezsur)(?:the)?([a-z])(?:key)?(?:to|para|pour)"
 )
 # A word is still known with one letter in four misread, and within a longer label one in six.
 ALIKE, ALIKE_WITHIN = 0.75, 0.83
@@ -60,6 +65,11 @@ def read(ink: Image) -> Reading:
     text = "".join(letter for letter, _ in letters)
     legible = sum(chance for _, chance in letters) / max(len(letters), 1)
     return Reading(text, *(legible * _likeness(text, words) for words in (WELCOME, SHUNNED)))
+
+
+def named_letters(text: str) -> list[str]:
+    ways_in = tuple(_spellings(WELCOME))
+    return [said[1] for said in PROMPT.finditer(text) if text.startswith(ways_in, said.end())]
 
 
 @cache

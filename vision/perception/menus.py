@@ -1,13 +1,13 @@
 """Reads start and death screens: their buttons, and where none are."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from vision.classes import Label
-from vision.perception.labels import Reading, read
+from vision.perception.labels import Reading, named_letters, read
+from vision.perception.marks import ICONS, PHRASES, SENTENCES, find_marks
 from vision.perception.view import View
 from vision.picture import Image, Rect, differs, strongest
 
@@ -24,14 +24,10 @@ THUMBNAIL = 12, 8
 LEGIBLE, SURE = 0.5, 0.9
 # A way out is left alone unless it is this much more like a way in.
 NEARER = 0.15
-# Ink with no box round it is what is darker, or lighter, than one of these greys.
-GREYS = range(32, 256, 32)
-# It is looked for in a field of at most this many rows, less these shares at its sides and ends.
-READ_ROWS, RIM = 512, (0.12, 0.12)
-# In field heights.
-SMALLEST_LETTER = 0.014
-# In its own heights: an icon has nothing this near to it, and words are nearer than that.
-ICON_SPACE, WORD_SPACE = 0.2, 0.8
+# Ink with no box round it is not looked for in these shares at the field's sides and ends.
+RIM = 0.12, 0.12
+# A sentence is this many times as wide as it is high, at the least.
+SENTENCE = 5
 # In the network's cells.
 SMALLEST_BIRD = 12
 
@@ -83,6 +79,13 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
     if any(button.welcome for button in buttons if button.box in boxed):
         buttons = [button for button in buttons if button.welcome]
     return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]
+
+
+def find_named_keys(image: Image, field: Rect) -> list[str]:
+    """The letters that the screen says to press for a way in."""
+    lines = find_marks(image, field, field.height, SENTENCES).items()
+    texts = (read(ink).text for box, ink in lines if box.width > SENTENCE * box.height)
+    return list(dict.fromkeys(letter for text in texts for letter in named_letters(text)))
 
 
 def find_birds(view: View) -> list[Rect]:
@@ -148,18 +151,9 @@ def _letters(ink: Image) -> Image | None:
 
 def _bare_ways_in(image: Image, field: Rect, boxes: list[Rect]) -> dict[Rect, Reading]:
     """Where readings of one place disagree, the surest holds."""
-    middle, step = field.inset(*RIM), max(field.height / READ_ROWS, 1)
-    grey = cv2.cvtColor(middle.crop(image), cv2.COLOR_BGRA2GRAY)
-    grey = cv2.resize(grey, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
-    # Most marks are the same at several greys.
-    inks = {
-        Rect(*(round(step * side) for side in box)).moved(*middle[:2]): ink
-        for level in GREYS
-        for side in (grey < level, grey > level)
-        for are_icons in (True, False)
-        for box, ink in _marks(side.view(np.uint8), field.height / step, are_icons)
-    }
-    readings = [(box, read(ink)) for box, ink in inks.items()]
+    middle = field.inset(*RIM)
+    icons, phrases = (find_marks(image, middle, field.height, kind) for kind in (ICONS, PHRASES))
+    readings = [(box, read(ink)) for box, ink in (icons | phrases).items()]
     taken, found = list(boxes), {}
     for box, reading in sorted(readings, key=lambda mark: -mark[1].sureness):
         if reading.sureness > SURE and all(box.overlap(other).is_empty for other in taken):
@@ -167,23 +161,3 @@ def _bare_ways_in(image: Image, field: Rect, boxes: list[Rect]) -> dict[Rect, Re
             if reading.welcome > reading.shunned:
                 found[box] = reading
     return found
-
-
-def _marks(ink: Image, field_height: float, are_icons: bool) -> Iterator[tuple[Rect, Image]]:
-    """Each icon, or else each line of words."""
-    if are_icons:
-        # It parts them from the outlines that they lie on.
-        ink = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(ink)
-    glyphs = np.flatnonzero(stats[:, 2:4].max(axis=1) < BUTTON_HEIGHT[1] * field_height)
-    space, least = (ICON_SPACE, BUTTON_HEIGHT[0]) if are_icons else (WORD_SPACE, SMALLEST_LETTER)
-    joined = np.zeros_like(ink)
-    for left, top, width, height in stats[glyphs, :4].tolist():
-        reach = round(space * height / 2)
-        joined[top : top + height, max(left - reach, 0) : left + width + reach] = 1
-    for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if (around := Rect(*cv2.boundingRect(contour))).height > least * field_height:
-            own = np.isin(around.crop(parts), glyphs).view(np.uint8)
-            box = Rect(*cv2.boundingRect(own))
-            if (box.width < 1.3 * box.height) == are_icons:
-                yield box.moved(around.left, around.top), own
