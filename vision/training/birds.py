@@ -11,7 +11,6 @@ from vision.training.dice import Colour, Dice
 
 DART = np.array([(-1, -1), (1, 0), (-1, 1), (-0.6, 0)])
 KINDS = ["bird"] * 7 + ["ball", "box", "blob"] * 2 + ["dart", "plane", "plane"]
-KINDS += ["bird"] * 3 + ["motley", "motley", "portrait"]
 
 
 class Flier(NamedTuple):
@@ -45,35 +44,17 @@ def draw_bird(canvas: Canvas, dice: Dice, sky: Colour, flier: Flier, beat: float
         halo, light = CIRCLE * dice.uniform(1.1, 1.9), dice.choice([colour, dice.colour(0.7)])
         reach = size * dice.uniform(0, 0.5) * dice.chance(0.7)
         canvas.glow(halo @ turn + place, reach, light, dice.uniform(0.15, 0.55))
-    if dice.chance(0.3 if kind in ("plane", "dart") else 0.04):
-        # An exhaust, which flickers and touches nothing.
-        reach, flame = dice.uniform(0.4, 1.2) * (1 + beat / 2), DART * (-1, dice.uniform(0.2, 0.6))
-        jet = (flame * (reach, 1) - (0.7 + reach, 0)) @ turn + place
-        canvas.glow(jet, size * dice.uniform(0, 0.15), dice.colour(0.7), dice.uniform(0.4, 1))
     if kind != "box" and dice.chance(0.25):
         # A tail, a crest or a raised wing.
         for _ in range(dice.randint(1, 2)):
             spot = dice.uniform(-1, 0), dice.uniform(-0.9, 0.2) + beat / 4
             part(dice.choice([CIRCLE, DART]), *spot, 0.45, dice.uniform(0.25, 0.6), trim())
-    if kind in ("blob", "motley"):
+    if kind == "blob":
         shades = [body, trim(), trim()]
         for _ in range(dice.randint(5, 12)):
             spot = dice.uniform(-0.55, 0.55), dice.uniform(-0.55, 0.55)
             shape, pen = dice.choice([CIRCLE, SQUARE]), dice.choice(shades)._replace(outline=None)
             part(shape, *spot, dice.uniform(0.2, 0.55), dice.uniform(0.2, 0.55), pen)
-        # A photograph or a detailed drawing has many small parts, some of them like the sky.
-        for _ in range(dice.randint(8, 20) * (kind == "motley")):
-            spot = dice.uniform(-0.7, 0.7), dice.uniform(-0.7, 0.7)
-            pen = Pen(dice.choice([dice.colour(), dice.near(sky), dice.near(colour)]), Label.BIRD)
-            part(CIRCLE, *spot, dice.uniform(0.08, 0.35), dice.uniform(0.08, 0.35), pen)
-    elif kind == "portrait":
-        # A head, cut out or with what was behind it.
-        if dice.chance(0.5):
-            part(SQUARE, 0, 0, 0.85, 1.1, trim())
-        part(CIRCLE, 0, -0.25, 0.75, 0.8, trim())
-        part(CIRCLE, 0, 0.15, 0.65, 0.85, body._replace(outline=None))
-        for x, y, across in ((-0.28, -0.1, 0.13), (0.28, -0.1, 0.13), (0, 0.55, 0.3)):
-            part(CIRCLE, x, y, across, 0.11, Pen(dice.colour(0, 0.5)))
     elif kind == "plane":
         part(CIRCLE, 0, 0.1, 1.1, 0.55, body)
         part(DART, -0.8, -0.4, 0.3, 0.5, body)

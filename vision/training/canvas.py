@@ -31,9 +31,6 @@ class Canvas(NamedTuple):
     def size(self) -> tuple[int, int]:
         return self.image.shape[1], self.image.shape[0]
 
-    def copy(self) -> Self:
-        return type(self)(self.image.copy(), self.labels.copy())
-
     def part(self, left: float, top: float, width: float, height: float) -> Self:
         """Drawing on it draws on this one."""
         rows = slice(max(round(top), 0), max(round(top + height), 0))

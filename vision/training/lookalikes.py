@@ -41,20 +41,6 @@ def draw_picture(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> Non
         face.write(canvas, dice.words(3), width / 9, height * dice.random(), dice.scale(8, 40))
 
 
-def draw_animation(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
-    """Like things that drift over a plain page, which may have a heading and a ticker."""
-    (width, height), face = canvas.size, Face.plain(dice, dice.unlike(paper))
-    pen, size = Pen(dice.unlike(paper)), height * dice.scale(0.01, 0.05)
-    shape = dice.choice([canvas.box, canvas.ellipse, canvas.ellipse])
-    for _ in range(round(dice.scale(2, 25))):
-        x, y = (side * (dice.random() + later * dice.uniform(-0.03, 0.03)) for side in canvas.size)
-        shape(x, y, size, size, pen)
-    if dice.chance(0.5):
-        face.write(canvas, dice.words(dice.randint(1, 3)), width / 30, height / 7, height / 25)
-    if dice.chance(0.3):
-        face.write(canvas, dice.words(20), -9 * later, height * dice.uniform(0.7, 1), height / 25)
-
-
 def draw_photograph(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
     """Sky, ground and clusters of shapes, unevenly lit, bent and grainy."""
     width, height = canvas.size

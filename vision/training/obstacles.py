@@ -1,14 +1,13 @@
 """Obstacles of many shapes and finishes, and the harmless things among them."""
 
+import cv2
 import numpy as np
 
 from vision.classes import Label
-from vision.training.canvas import CIRCLE, SQUARE, Canvas, Pen
+from vision.training.canvas import SQUARE, Canvas, Pen
 from vision.training.dice import Colour, Dice
-from vision.training.finishes import Finish
 
-SHAPES = ["pipe"] * 13 + ["bar"] * 6 + ["stack", "crates"] * 2
-SHAPES += ["spike", "spike", "rough", "round", "pointed", "block", "cave"]
+SHAPES = ["pipe"] * 11 + ["bar"] * 6 + ["spike", "spike", "rough", "round", "block", "cave"]
 
 
 class Obstacles:
@@ -30,25 +29,17 @@ class Obstacles:
         self._glow_blur = dice.chance(0.6)
         self._cap = self._width * dice.scale(0.01, 0.25), height * dice.uniform(0.015, 0.07)
         self._cap_colour = dice.choice([colour, colour, dice.near(colour), dice.unlike(sky)])
-        self._finish = Finish(dice, colour, self._width)
-        # A sprite that is stretched to its length has a cap that is stretched too.
-        self._cap_share = dice.uniform(0.04, 0.14) * dice.chance(0.12)
-        self._cap_steps = dice.choice([1] * 7 + [2, 3])
+        # Shading across a column, and lines or blotches along it.
+        shades = [dice.uniform(-1, 1) for _ in range(dice.randint(2, 9))]
+        depth = np.array([dice.uniform(0.6, 1) for _ in range(3)]) * dice.uniform(20, 110)
+        self._shades = np.float32(dice.chance(0.65)) * np.outer(shades, depth)[None]
+        self._grading = dice.choice([cv2.INTER_LINEAR, cv2.INTER_NEAREST])
         # A sprite may end short of the edge of the field.
         self._longest = height * dice.uniform(0.5, 0.7) if dice.chance(0.06) else 2 * height
         self._sway = height * dice.uniform(-0.1, 0.1) * dice.chance(0.05)
         self._course_px = height * dice.scale(0.02, 0.15) * dice.chance(0.25)
         self._marks = Pen(dice.near(colour, 70), Label.OBSTACLE)
-        # What a stack is made of, as a share of its width, and how far each piece leans.
-        outlines = CIRCLE, np.sign(CIRCLE) * abs(CIRCLE) ** 0.5, SQUARE * (1, 0.75)
-        self._piece, self._piece_height = dice.choice(outlines), dice.uniform(0.35, 1.1)
-        self._lean = dice.uniform(-0.6, 0.6) * dice.chance(0.5)
-        self._slit = dice.choice([0, dice.uniform(0.05, 0.3), dice.uniform(0.05, 0.3)])
-        # The zone that scores may show faintly, in the opening or in a part of it.
-        self._zone = dice.choice([colour, dice.colour()]), dice.uniform(0.1, 0.4)
-        self._zone_share = dice.choice([0.4, 1]) * dice.chance(0.05)
-        self._sky, self._is_motley = sky, dice.chance(0.06)
-        self._seam = dice.choice([outline, dice.colour(0.8), dice.near(colour, 90)])
+        self._is_painted = dice.chance(0.1)
 
     def draw(self, canvas: Canvas, base: float, moved: float) -> None:
         """The lower halves reach past `base` to the foot of the canvas."""
@@ -68,8 +59,6 @@ class Obstacles:
                 for lip, root in dice.sample(ends, 1 if halves else 2):
                     length = min(max(root - lip, -self._longest), self._longest)
                     self._draw_half(canvas, x - moved, lip, lip + length)
-            zone = canvas.part(x - moved, top + gap / 20, self._width, 0.9 * gap * self._zone_share)
-            zone.tint(*self._zone)
             if coins:
                 across = dice.choice([self._width, self._width + spacing]) / 2
                 canvas.ellipse(x - moved + across, top + gap / 2, gap / 9, gap / 9, coins)
@@ -77,13 +66,11 @@ class Obstacles:
 
     def _draw_half(self, canvas: Canvas, left: float, lip: float, root: float) -> None:
         dice, width, pen = self._dice, self._width, self._pen
-        if self._is_motley:
-            pen = pen._replace(fill=dice.unlike(self._sky))
         top, length, inward = min(lip, root), abs(root - lip), np.sign(root - lip)
         if self._shape == "spike":
             tip = left + width * dice.uniform(0.4, 0.6)
             canvas.polygon([(left, root), (tip, lip), (left + width, root)], pen)
-            if self._finish.is_shaded:
+            if self._shades.any():
                 canvas.polygon([(tip, root), (tip, lip), (left + width, root)], self._marks)
                 share = dice.uniform(0.1, 0.4)
                 peak = [
@@ -100,12 +87,6 @@ class Obstacles:
             ]
             canvas.polygon(sides[0] + sides[1][::-1], pen)
             return
-        if self._shape == "crates":
-            self._draw_crates(canvas, left, lip, root, pen)
-            return
-        if self._shape == "stack":
-            self._draw_stack(canvas, left, lip, root, pen)
-            return
         reach, light, share = self._glow
         if reach:
             halo = SQUARE * (width / 2 + reach, length / 2 + reach)
@@ -115,38 +96,13 @@ class Obstacles:
             lip += inward * width / 2
             canvas.ellipse(left + width / 2, lip, width / 2, width / 2, pen)
             top, length = min(lip, root), abs(root - lip)
-        if self._shape == "pointed":
-            tip, lip = lip, lip + inward * width * self._piece_height
-            point = pen._replace(fill=self._cap_colour)
-            canvas.polygon([(left, lip), (left + width / 2, tip), (left + width, lip)], point)
-            top, length = min(lip, root), abs(root - lip)
         self._draw_column(canvas, left, top, width, length, pen)
         for y in np.arange(lip, root, inward * self._course_px)[1:] if self._course_px else ():
             canvas.box(left, y, width, 1, self._marks)
         if self._shape == "pipe":
-            deep = (self._cap_share * length or self._cap[1]) / self._cap_steps**0.5
-            for step in range(self._cap_steps):
-                over, near = self._cap[0] / (step + 1), lip + inward * step * deep
-                place = left - over, min(near, near + inward * deep), width + 2 * over, deep
-                self._draw_column(canvas, *place, pen._replace(fill=self._cap_colour))
-
-    def _draw_crates(self, canvas: Canvas, left: float, lip: float, root: float, pen: Pen) -> None:
-        """The slits between them let nothing through."""
-        side, inward = max(self._width, 8), np.sign(root - lip)
-        for near in np.arange(lip, root, inward * side * (1 + self._slit)):
-            self._draw_column(canvas, left, min(near, near + inward * side), side, side, pen)
-        canvas.box(left, min(lip, root), side, abs(root - lip), Pen(None, Label.OBSTACLE))
-
-    def _draw_stack(self, canvas: Canvas, left: float, lip: float, root: float, pen: Pen) -> None:
-        """Of barrels, crates, beads or the turns of a rope, in two colours."""
-        half, step = self._width / 2, max(self._width * self._piece_height, 6)
-        piece = self._piece @ np.array([[half, self._lean * half], [0, 0.7 * step]])
-        inward = np.sign(root - lip)
-        middles = np.arange(lip + inward * piece[:, 1].max(), root + inward * step, inward * step)
-        for number, y in enumerate(middles):
-            fill = self._cap_colour if number % 2 else pen.fill
-            corners = np.add(piece, (left + half, y))
-            canvas.polygon(corners, pen._replace(fill=fill, outline=self._seam))
+            over, deep = self._cap
+            place = left - over, min(lip, lip + inward * deep), width + 2 * over, deep
+            self._draw_column(canvas, *place, pen._replace(fill=self._cap_colour))
 
     def _draw_column(
         self, canvas: Canvas, left: float, top: float, width: float, length: float, pen: Pen
@@ -160,8 +116,14 @@ class Obstacles:
         if not (face.image.size and pen.fill):
             return
         hidden = max(0, -left)
-        whole = self._finish.face(Dice(seed), pen.fill, right - left, face.size[1])
-        face.image[:] = whole[:, hidden : hidden + face.size[0]]
+        columns = slice(hidden, hidden + face.size[0])
+        if self._is_painted:
+            paint = Dice(seed).texture(right - left, face.size[1], pen.fill, 30)
+            face.image[:] = paint[:, columns]
+        else:
+            shades = cv2.resize(self._shades, (right - left, 1), interpolation=self._grading)
+            row = (shades[:, columns] + pen.fill).clip(0, 255).astype(np.uint8)
+            face.image[:] = row
 
     def _draw_cave(self, canvas: Canvas, base: float, moved: float) -> None:
         dice = self._dice

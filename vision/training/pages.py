@@ -1,4 +1,4 @@
-"""What is no game: documents, terminals, tables, charts and slides."""
+"""What is no game: documents, terminals, tables, charts and slides, and a window round them."""
 
 from itertools import pairwise
 
@@ -19,7 +19,7 @@ def draw_page(canvas: Canvas, dice: Dice, later: float, is_busy: bool) -> None:
     canvas.fill(paper)
     if dice.chance(0.08):
         canvas.image[:] = dice.texture(width, height, paper, 25)
-    if not is_busy and dice.chance(0.6):
+    if not is_busy and dice.chance(0.5):
         return
     if dice.chance(0.5):
         dice.choice(PANELS)(canvas, dice.fork(), paper, later)
@@ -52,6 +52,19 @@ def _draw_panels(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> Non
             if min(panel.size) > 16:
                 own.choice(PANELS)(panel, own, shade, later)
             top += tall
+
+
+def draw_toolbar(canvas: Canvas, dice: Dice) -> None:
+    width, height = canvas.size
+    canvas.fill(shade := dice.choice([dice.colour(0.85), dice.colour(0.1, 0.3)]))
+    tab, face = Pen(dice.near(shade, 40)), Face.plain(dice, dice.unlike(shade))
+    if dice.chance(0.5):
+        canvas.box(0, 0.45 * height, width, height, Pen(dice.near(shade, 40), None, tab.fill, 1))
+    for number in range(dice.randint(1, 6)):
+        canvas.box(10 + 95 * number, 2, 90, height / 2.5, tab)
+        face.write(canvas, dice.words(2), 16 + 95 * number, height / 3, height / 7)
+    canvas.box(width / 8, height / 2, 0.7 * width, height / 2.6, tab)
+    face.write(canvas, dice.words(3), width / 7, 0.8 * height, height / 7)
 
 
 def _text(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
@@ -179,6 +192,6 @@ def _diagram(canvas: Canvas, dice: Dice, paper: Colour, later: float) -> None:
 PANELS = [
     *[_text, _dialog, lookalikes.draw_photograph] * 4,
     *[_controls, _chart, _diagram, lookalikes.draw_picture] * 2,
-    *[lookalikes.draw_slide, lookalikes.draw_slide, lookalikes.draw_animation] * 2,
+    *[lookalikes.draw_slide] * 3,
     *[_table, lookalikes.draw_other_game, lookalikes.draw_landscape],
 ]

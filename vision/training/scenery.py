@@ -72,7 +72,6 @@ def draw_layer(canvas: Canvas, dice: Dice, colour: Colour, base: float, moved: f
                 canvas.rounded(x, top, wide, height, wide / 2, Pen(colour))
         return
     windows = Pen(dice.near(colour, 100)) if dice.chance(0.6) else None
-    is_motley = dice.chance(0.25)
     for x in _places(dice, width, step, moved):
         top = base - tall * dice.uniform(0.4, 1)
         if kind == "h":
@@ -84,52 +83,21 @@ def draw_layer(canvas: Canvas, dice: Dice, colour: Colour, base: float, moved: f
             canvas.box(x - tall / 16, top, tall / 8, height, pen)
             canvas.ellipse(x, top, tall / 3, tall / 3, pen)
         else:
-            pen = pen._replace(fill=dice.near(dice.colour()) if is_motley else colour)
             canvas.box(x, top, wide := min(step, height / 7) * dice.uniform(0.6, 1), height, pen)
             for y in np.arange(top + 4, base, 9 + wide / 4) if windows else ():
                 for share in (0.15, 0.6):
                     canvas.box(x + share * wide, y, wide / 5, wide / 8, windows or pen)
 
 
-def draw_horizon(
-    canvas: Canvas, dice: Dice, sky: Colour, obstacle: Colour, base: float, moved: float
-) -> None:
-    """Banks of cloud, roofs and shrubs close behind each other. The last fills the foot."""
-    (width, height), is_wide = canvas.size, dice.chance(0.5)
-    foot = base - height * (dice.uniform(0.03, 0.25) if is_wide else 0)
-    step, banks = height * dice.scale(0.02, 0.09), dice.choice(["sbs", "sbs", "ss", "bs", "sbss"])
-    for depth, kind in enumerate(banks):
-        far = len(banks) - depth
-        tone = dice.choice([dice.colour(), obstacle, dice.near(obstacle), dice.colour(0.7)])
-        tone = dice.colour(0.9) if depth == 0 and dice.chance(0.6) else tone
-        colour = blend(sky, tone, dice.uniform(0.4, 1) if far > 1 else 1)
-        pen = Pen(colour, None, dice.near(colour, 70) if dice.chance(0.6) else None, 1)
-        top, size = foot - far * step, step * dice.uniform(0.3, 1)
-        shift = moved if dice.chance(0.7) else moved / far
-        for x in _places(dice, width, size * 1.3, shift):
-            y = top + step * dice.uniform(-0.4, 0.4)
-            if kind == "s":
-                canvas.ellipse(x, y + size, size, size, pen)
-            else:
-                canvas.box(x, y, size * dice.uniform(0.7, 1.3), 2 * step, pen)
-                for row in np.arange(y + 3, y + 2 * step, 5):
-                    canvas.box(x + size / 5, row, size / 2, 0, Pen(pen.outline))
-        canvas.box(-9, top + (size if kind == "s" else 2 * step), width + 18, height, Pen(colour))
-
-
 def draw_floor(canvas: Canvas, dice: Dice, colour: Colour, top: float, moved: float) -> None:
     width, height = canvas.size
     pen = Pen(colour, Label.FLOOR, dice.unlike(colour) if dice.chance(0.5) else None)
-    if dice.chance(0.08):
+    if dice.chance(0.15):
         rough = height * dice.uniform(0.01, 0.06)
         edge = [(x, top + rough * dice.uniform(-1, 1)) for x in _places(dice, width, 25, moved)]
         canvas.polygon([(-99, height + 9), *edge, (width + 99, height + 9)], pen)
         return
     canvas.box(-9, top, width + 18, height, pen)
-    soil = canvas.part(0, top + 2, width, height)
-    if dice.chance(0.2) and soil.image.size:
-        grain = dice.texture(*soil.size, colour, dice.scale(5, 40))
-        soil.image[:] = np.roll(grain, -round(moved), 1)
     band, tile, slant = (
         max(height * dice.scale(0.01, 0.05), 3),
         dice.scale(4, 40),

@@ -22,16 +22,13 @@ from vision.training.scenes import UNSAID, example
 
 # The rates rise over this share of the steps, and then fall to nothing.
 MUON_RATE, ADAM_RATE, WARM_UP = 0.012, 0.006, 0.01
-COLUMNS = 64, 64, 96, 96, 96, 128, 128, 128, 160, 192, 256, 256, 288, 352
+COLUMNS = 64, 64, 96, 96, 128, 128, 128, 160, 224, 256, 320
 # A bird and a button have few pixels, which would otherwise count for little.
 WEIGHTS = {Label.OBSTACLE: 1.7, Label.BIRD: 6.0, Label.BUTTON: 1.5}
 VERDICT_WEIGHT = 0.1
 # To spare drawing, each batch is learned this many times, that many batches apart, with its
 # colours swapped.
-REPEATS, APART = 8, 40
-# A batch is of one width, and so of strips or of windows. From this share of the steps on, the
-# layers are normalised as they will be in use, so that none leans on knowing which.
-AS_IN_USE = 0.75
+REPEATS, APART = 4, 40
 
 
 class Batches(Dataset[list[Tensor]]):
@@ -92,7 +89,6 @@ def train(seed: int, batches: int, size: int) -> Network:
     for number, drawn in enumerate(loader, 1):
         recent = [[part.to(device, non_blocking=True) for part in drawn], *recent]
         del recent[APART * REPEATS :]
-        network.train(number < AS_IN_USE * batches)
         for repeat in range(REPEATS):
             loss = losses(network, recent[APART * repeat % len(recent)], weights)
             network.zero_grad()
