@@ -118,9 +118,9 @@ def test_a_letter_that_the_screen_asks_for_is_pressed():
     grab = bench.grab
 
     def prompting(part=None):
-        image = grab().copy()
-        if bench.world.stage is Stage.OVER:
-            cv2.putText(image, "Press S to retry", (40, 50), 0, 0.8, (0, 0, 0), 2)
+        if bench.world.stage is not Stage.OVER or (image := grab()) is None:
+            return grab(part)
+        image = cv2.putText(image.copy(), "Press S to retry", (40, 480), 0, 0.8, (0, 0, 0), 2)
         return part.crop(image) if part else image
 
     bench.grab = prompting
