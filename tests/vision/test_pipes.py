@@ -167,3 +167,17 @@ def test_seeing_goes_on_while_the_network_works(monkeypatch):
             released.set()
         tracker.study()
     assert outcomes == [True]
+
+
+def test_a_half_that_hangs_down_to_a_painted_ground_is_an_obstacle():
+    def painted(left):
+        image = picture([], 0, 512)
+        image[400:] = 70, 130, 180, 255
+        image[:390, left : left + WIDTH] = 40, 130, 30, 255
+        return image
+
+    tracker = Tracker(replace(GEOMETRY, floor=512))
+    for tick, left in enumerate(range(720, 499, -SCROLL)):
+        scene = tracker.see(Frame(tick / 30, painted(left)))
+        tracker.study()
+    assert edges(scene) == [(500, 500 + WIDTH, 390, 512)]

@@ -143,7 +143,10 @@ def find_openings(view: View, smallest_gap: float, width: float | None) -> Itera
             continue
         blocked = _blocked_rows(mask[:, first:last])
         labels = view.labels[:, (first + last - 1) // 2]
-        if way := _way_past(blocked, labels, smallest_gap / view.segmentation.down):
+        least, is_page = smallest_gap / view.segmentation.down, labels == Label.PAGE
+        way = _way_past(blocked, is_page | _floor(blocked, labels), least)
+        # A floor that would leave no way past can only be paint.
+        if way := way or _way_past(blocked, is_page, least):
             beyond = view.labels[blocked, right + MARGIN - 1 :]
             is_cut = not beyond.size or bool((beyond[:, 0] == Label.PAGE).mean() > 0.5)
             # The sky between a thin one and the field's edge can pass for more of it, or a page.
@@ -160,12 +163,16 @@ def _blocked_rows(mask: Image) -> NDArray[np.bool_]:
     return blocked
 
 
-def _way_past(blocked: NDArray[np.bool_], labels: Image, least: float) -> tuple[int, int] | None:
-    is_floor = labels == Label.FLOOR
+def _floor(blocked: NDArray[np.bool_], labels: Image) -> Image:
+    is_floor: Image = labels == Label.FLOOR
     if blocked[-SPECK:].any():
         # A floor may be only paint, with a lower half standing out from it.
         is_floor[: np.flatnonzero(blocked)[-1] + 1] = False
-    free = ~blocked & ~is_floor & (labels != Label.PAGE)
+    return is_floor
+
+
+def _way_past(blocked: NDArray[np.bool_], beyond: Image, least: float) -> tuple[int, int] | None:
+    free = ~blocked & ~beyond
     ways = [(top, bottom) for top, bottom in runs(free, bridge=1) if bottom - top >= least]
     walled = [False, *blocked.tolist(), False]
     between = [(top, bottom) for top, bottom in ways if walled[top] and walled[bottom + 1]]
