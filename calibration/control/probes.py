@@ -8,7 +8,7 @@ from calibration.control.attempt import PATIENCE_S, Attempt, Try
 from calibration.control.evidence import APEX_S, LANDED_S, QUIET_S, Evidence
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from vision.perception.game_picture import GamePicture, find_game
-from vision.perception.menus import calm_point, find_birds, find_buttons
+from vision.perception.menus import calm_point, find_birds, find_buttons, find_named_keys
 from vision.picture import Image
 
 # A game is watched for the first of these before anything is sent. If its bird is in the air, it
@@ -25,7 +25,8 @@ PAUSE_S = 1.2
 # A video that a click does not stop shows a flight within this long.
 PLAYS_ON_S = 6.0
 MOST_PROBES = 40
-# None stands for the likeliest button that has not been tried in vain, or else for the dead bird.
+# None stands for a key that the screen names, the likeliest button or the dead bird, whichever has
+# not been tried in vain.
 # Enter comes before Up, which in a shell recalls a command.
 ROUND = Control.SPACE, Control.ENTER, Control.CLICK, Control.UP, Control.R, None
 # Space would scroll a page whose game has no use for it. Many start over only at a reload.
@@ -194,13 +195,18 @@ class Probes:
             return None
         while self._round:
             control = self._round[0]
-            if control is None and (spots := _spots(seen)):
+            if control is None and (steps := [*self._named_keys(seen), *_spots(seen)]):
                 idle = [tried.step for tried in self._attempt.tried if not tried.renewed]
-                return min(spots, key=idle.count)
+                return min(steps, key=idle.count)
             if control and (control is not Control.F5 or (seen.has_pipes and seen.is_alone)):
                 return _aimed(control, game, image)
             self._round.popleft()
         return None
+
+    def _named_keys(self, game: GamePicture) -> list[Step]:
+        """Never as the first probe, since the keyboard may be the address bar's."""
+        keys = find_named_keys(game.view.image, game.field) if self._attempt.tried else []
+        return [Control(key) for key in keys]
 
     def _seen_again(self, game: GamePicture, image: Image) -> GamePicture | None:
         """If the picture still shows the game in the same place, and nothing new beside it."""

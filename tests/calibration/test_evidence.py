@@ -266,6 +266,14 @@ def test_a_game_starts_unaided_from_any_screen(design, flap, cycle):
 
 
 @pytest.mark.slow
+def test_a_game_starts_unaided_by_the_key_that_it_asks_for():
+    window = Window(replace(CLASSIC, cycle=LifeCycle(title="s")))
+    prompt = "Press S to start", (40, 480), 0, 0.8, (0, 0, 0), 2
+    window.shows = lambda image: cv2.putText(image.copy(), *prompt)
+    assert starts_unaided(window)
+
+
+@pytest.mark.slow
 def test_a_slow_fall_is_left_alone_until_it_has_proved_the_game():
     window = Window(replace(CLASSIC, rules=Rules(flap=-7, fall_cap=2.6)))
     assert is_found_within(window, 7)
