@@ -60,13 +60,15 @@ class Lines(Dataset[tuple[Tensor, Tensor, list[int]]]):
 
 def train(seed: int, batches: int) -> nn.Module:
     torch.manual_seed(seed)
-    network = reader().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = reader().to(memory_format=torch.channels_last)
     adam = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(adam, RATE, batches, pct_start=0.1)
     lately = []
     for lines, letters, counts in DataLoader(Lines(seed, batches), None, num_workers=1):
         odds = network(lines)[:, :, 0].permute(2, 0, 1).log_softmax(2)
-        loss = functional.ctc_loss(odds, letters, (len(odds),) * LINES, counts)
+        loss = functional.ctc_loss(
+            odds, letters, torch.full((LINES,), len(odds)), torch.tensor(counts)
+        )
         adam.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         adam.step()
