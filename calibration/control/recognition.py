@@ -20,8 +20,6 @@ BLINK_CELLS = 8
 # Less than this share of the window, if that much of it changes at once, is the game's own strip
 # for its score. A toolbar stays as it is.
 STRIP, REPAINTED = 0.2, 0.9
-# An advertisement is smaller than this share of the window, and may spread to the cells near it.
-ADVERTISEMENT, NEARBY = 0.12, np.ones((5, 5), np.uint8)
 # A dialog's shade changes this share of what lies outside.
 DIMMED = 0.5
 # A browser's dialog is wider than this, and of one colour along that share of its top.
@@ -135,12 +133,10 @@ class Recogniser:
 
     def _ignore_animation(self, changes: Image) -> None:
         """What keeps changing beside the game, as an advertisement does, says nothing of it."""
-        self._ignore(cv2.bitwise_and(changes, self._changed_once))
-        self._changed_once = cv2.dilate(changes, NEARBY)
-
-    def _ignore(self, cells: Image) -> None:
-        self._outside[cv2.dilate(cells, NEARBY) > 0] = 0
+        again = cv2.bitwise_and(changes, self._changed_once)
+        self._outside[cv2.dilate(again, np.ones((5, 5), np.uint8)) > 0] = 0
         self._outside_cells = cv2.countNonZero(self._outside)
+        self._changed_once = cv2.dilate(changes, np.ones((5, 5), np.uint8))
 
     def _is_its_own_doing(self, sample: Image, time_s: float) -> bool:
         if self._accepted is None or self._latest is None or self._doubted:
@@ -154,22 +150,7 @@ class Recogniser:
                 return False
         if not self._views:
             self._title = self._read_title()
-        if self._is_an_advertisement(changes):
-            self._ignore(cv2.bitwise_and(changes, self._outside))
         return self._is_framed_alike(changes)
-
-    def _is_an_advertisement(self, changes: Image) -> bool:
-        """Whether one patch has changed beside a game that goes on. A scroll moves far more."""
-        if not (self.is_framed and self._changes_outside(changes)):
-            return False
-        patch = Rect(*cv2.boundingRect(cv2.bitwise_and(changes, self._outside)))
-        cells = self._grid.cells(self.field)
-        return (
-            patch.overlap(cells).is_empty
-            and patch.pixels < ADVERTISEMENT * changes.size
-            and patch.height < len(changes) / 2
-            and cv2.countNonZero(cells.crop(changes)) < NEW_SCREEN * cells.pixels
-        )
 
     def _is_framed_alike(self, changes: Image) -> bool:
         count = self._changes_outside(changes)

@@ -376,19 +376,6 @@ def test_a_new_screen_of_the_games_own_is_no_pause_even_beside_an_advertisement(
     assert (obstacles, window.sent[-1][0] > 6) == ({""}, True)
 
 
-def test_a_ticker_that_is_still_new_does_not_make_an_unknown_screen_foreign():
-    recogniser = Recogniser(Screens((700, 700), Rect(200, 100, 288, 512), []), str)
-    recogniser.is_framed, game, known = True, Window().grab()[:700, :688], []
-    for frame in range(40):
-        page = cv2.copyMakeBorder(game, 0, 0, 0, 12, cv2.BORDER_REPLICATE)
-        cv2.putText(page, "Win a bicycle", (450 - 6 * frame, 60), 0, 1, (0, 0, 200), 3)
-        if not frame:
-            recogniser.trust(page)
-        known.append(recogniser.recognises(page, frame / 30))
-    assert all(known)
-    assert not recogniser.recognises(np.roll(page, -30, axis=0), 2)
-
-
 @pytest.mark.parametrize("light", [1, 0.4])
 @pytest.mark.parametrize(
     ("page_px", "thing_px", "known"), [(1900, 290, True), (1900, 450, False), (600, 450, False)]
