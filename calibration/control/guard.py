@@ -199,6 +199,12 @@ class Guard:
             self._trusting, self.found, self._shown_s, self._evidence = False, True, now_s, None
         return self._shown
 
+    def reconsider(self, image: Image) -> None:
+        if self._shown:
+            self.admits(image)
+        elif not self._probes.still_sees(image):
+            self.probe = None
+
     @property
     def shows_the_game(self) -> bool:
         return self._shown

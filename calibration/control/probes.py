@@ -104,6 +104,9 @@ class Probes:
             return None
         return self._later(self._game, image, evidence)
 
+    def still_sees(self, image: Image) -> bool:
+        return bool(self._game and self._seen_again(self._game, image))
+
     def _look(self, image: Image) -> None:
         # What has changed while the user was at work, as by a scroll, is no motion of its own.
         if self._now() - self._looked_s > PAUSE_S and not self._attempt.tried:

@@ -3,12 +3,10 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 import numpy as np
 
 from calibration.control.attempt import PATIENCE_S, THUMBNAIL, Attempt
-from calibration.control.guard import EXAMINE_S
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from calibration.control.rig import HOLD_S, Rig
 from vision.capture.camera import Frame
@@ -108,13 +106,8 @@ class Restarter:
         if self._has_paused:
             return None
         # The other steps may end a life, or pause it.
-        asked_s = rig.now()
         step = self.flap if stirring else next(self._script)
         if self._attempt is None:
-            return None
-        if rig.now() - asked_s > EXAMINE_S:
-            # A dialog may have opened while the screen was being read, so the guard looks again.
-            self._script, self._due_s = chain([step], self._script), rig.now()
             return None
         self._scripted_s = self._scripted_s if stirring else rig.now()
         # Aiming takes some frames, which a bird in the air cannot spare.

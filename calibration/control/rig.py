@@ -107,6 +107,8 @@ class Rig:
         elif guard.shows_the_game and not (isinstance(step, Spot) or guard.keyboard_is_the_games):
             sent, hold_s = Spot.at(guard.plain_point()), HOLD_S
         control, point = control_of(sent), sent.point if isinstance(sent, Spot) else (0, 0)
+        # A dialog may have opened while the step was being chosen.
+        self.camera.look_again()
         if not (guard.permits(sent) and self._buttons.down(control, point)):
             return False
         guard.sent(sent)

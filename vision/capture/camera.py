@@ -22,6 +22,8 @@ SHORTEST_FRAME_S = 0.004
 SLOWEST_STRIP_S = 0.002
 # Until the field is known, this share of each side of the window may be off the screen.
 SPARE = 0.15
+# After work that has taken this long, the screen may show something else.
+STALE_S = 0.03
 
 
 class Clock(Protocol):
@@ -96,6 +98,9 @@ class Gate(Protocol):
 
     def admits(self, image: Image) -> bool: ...
 
+    def reconsider(self, image: Image) -> None:
+        """Takes a picture that is no frame, since an input is about to be sent."""
+
 
 def same_title(first: str, second: str) -> bool:
     """Many games keep the score or the frame rate in their title."""
@@ -125,7 +130,7 @@ class Camera:
     def __init__(self, screen: Screen, clock: Clock, gate: Gate) -> None:
         self.screen, self.clock, self._gate = screen, clock, gate
         self._fit()
-        self._latest_s = clock.now()
+        self._latest_s = self._polled_s = clock.now()
         self._intervals_s = deque([0.0], maxlen=9)
         self._strip_costs_s = deque([0.0], maxlen=50)
         self._strip = self.bounds
@@ -159,6 +164,13 @@ class Camera:
                 self._frame = self._take(now_s if moved_on else time_s, image)
         return self._frame
 
+    def look_again(self) -> None:
+        """Shows the gate the screen as it is now, unless it has only just been polled."""
+        if self.clock.now() - self._polled_s > STALE_S:
+            self._polled_s, image = self.clock.now(), self.screen.grab()
+            if image is not None and self.screen.vouches():
+                self._gate.reconsider(image)
+
     def _await(self, until_s: float, strip: Rect | None) -> Frame:
         try:
             self.screen.keep_up(self.watched, self._essential)
@@ -173,7 +185,7 @@ class Camera:
             strip = None
         while True:
             self.clock.sleep(max(0.0, min(pause_s, until_s - self.clock.now())))
-            now_s = self.clock.now()
+            now_s = self._polled_s = self.clock.now()
             # A new frame may leave the strip as it was.
             strip = strip if now_s < due_s + LEAD_S else None
             if frame := self._peek(strip, now_s) if strip else self._grab_whole(now_s):
