@@ -30,10 +30,13 @@ from calibration.control.guard import PROBING
 from calibration.control.inputs import Control
 from vision.desktop import WindowClosed
 from vision.errors import UserError
+from vision.picture import Rect
 
 app = typer.Typer(help=__doc__, add_completion=False)
 # The user waits this long for the bot to try something, and then for it to take over.
 WAIT_S = 5.0
+# Where the games site has its frame in the window, and what still leaves room beside that.
+FRAME_AT, LARGEST_FRAME = (29, 167), (860, 660)
 UNAIDED, AIDED, NEVER = "unaided", "after one flap", "not started"
 EXITS = "exits or never restarts, so needs --launch"
 
@@ -111,11 +114,14 @@ def random(first_seed: int = 8000, count: int = 100, jobs: int = 2) -> None:
         print(f"| {how} | {games} | {games - len(failed)} | {' '.join(map(str, failed))} |")
 
 
+def _in_a_tab(clone: Clone, framed: bool) -> Clone:
+    frame = (min(clone.size[0], LARGEST_FRAME[0]), min(clone.size[1], LARGEST_FRAME[1]))
+    tab = {"tabbed": True, "size": (1100, 860), "frame": frame if framed else None}
+    return clone.model_copy(update=tab) if clone.page else clone
+
+
 @contextmanager
-def _opened(clone: Clone, folder: Path, framed: bool = False) -> Iterator[Arena]:
-    if clone.page:
-        frame = (clone.size[0], min(clone.size[1], 660)) if framed else None
-        clone = clone.model_copy(update={"tabbed": True, "size": (1100, 860), "frame": frame})
+def _opened(clone: Clone, folder: Path) -> Iterator[Arena]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         command = split(clone.command(folder, Path(scratch) / LOG_NAME))
         with opened_on_a_display(Path(scratch), command, True, "") as place:
@@ -144,9 +150,14 @@ def _start_live(place: Arena, clone: Clone, play_s: float) -> str:
             time.sleep(0.05)
         how = UNAIDED
         if not says("Taking over", 0):
-            user.move_pointer(place.desktop.bounds(place.window).point(*clone.middle))
+            window = place.desktop.bounds(place.window)
+            game = Rect(*FRAME_AT, *clone.frame).moved(*window[:2]) if clone.frame else window
+            user.move_pointer(game.point(*clone.middle))
             _await_a_new_life(log)
             for step in clone.way_in:
+                # A frame hears no key until it has been clicked.
+                if clone.frame and step in {"space", "Return"}:
+                    _press(user, "click")
                 _press(user, step)
             how = AIDED if says("Taking over", WAIT_S) else NEVER
         playing = how != NEVER and play_s and says("Playing", 90)
@@ -195,9 +206,9 @@ def folder(
     """Clones, live, by `--window`. Pages are in a browser with tabs."""
     print_heading("Game | Start | Lives, by the referee")
     for name, (clone, path) in clones_in(clones, names or names_in(clones)).items():
-        cells = f"{EXITS} |"
-        with suppress(WindowClosed), _opened(clone, path, framed) as place:
-            cells = _start_live(place, clone, play_s)
+        cells, shown = f"{EXITS} |", _in_a_tab(clone, framed)
+        with suppress(WindowClosed), _opened(shown, path) as place:
+            cells = _start_live(place, shown, play_s)
         print(f"| {name} | {cells} |", flush=True)
 
 
