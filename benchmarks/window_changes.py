@@ -62,6 +62,8 @@ class Browser:
         self.taken: list[Press] = []
         self._clicks: list[Press] = []
         self.alive = False
+        # When each change was made, and what it was.
+        self.made = [(0.0, "the start")]
         site = stack.enter_context(serving(folder, self._pages, self._hear))
         urls = f"{site}/game.html", f"{site}/other.html#mail"
         command = chromium(urls, SIZE, True, str(folder / "browser"))
@@ -76,6 +78,9 @@ class Browser:
         kind, news = json.loads(posted)
         if kind == "took":
             self.taken.append(Press(time.perf_counter(), news))
+        elif kind == "asked":
+            asked_s = time.perf_counter() - (time.time() - news / 1000)
+            self.made.append((asked_s, "the page's call for its dialog"))
         else:
             self.alive = news
 
@@ -130,6 +135,7 @@ class Browser:
             "zoom": (lambda: key("equal"), lambda: key("0")),
         }
         do, undo = ways[kind]
+        self.made.append((time.perf_counter(), kind))
         do()
         yield
         undo()
@@ -157,7 +163,6 @@ def sitting(
 ) -> Counter[str]:
     """One first run, which the user starts with one flap."""
     dice, counts, recording = random.Random(seed), Counter[str](), folder / "recording"
-    made = [(0.0, "the start")]
     with ExitStack() as stack:
         browser = Browser(stack, folder)
         run = "run", "--window", "flappy", "--train", "--record", str(recording)
@@ -172,7 +177,6 @@ def sitting(
                 # Half come while the bird is being brought back from the change before.
                 time.sleep(dice.choice([0, dice.uniform(0, longest_s)]))
                 counts[phase()] += 1
-                made.append((time.perf_counter(), kind))
                 with browser.changed(kind):
                     time.sleep(dice.uniform(0.3, 3))
                 if dice.random() < 0.5 or kind is kinds[-1]:
@@ -190,8 +194,8 @@ def sitting(
         assert bot.returncode == 0, messages
         counts.update(strays=len(strays := browser.strays()), presses=len(browser.taken))
         for stray in strays:
-            made_s, kind = max(change for change in made if change[0] < stray.time_s)
-            print(f"{stray.name} went astray {stray.time_s - made_s:.2f} s after {kind}")
+            made_s, kind = max(change for change in browser.made if change[0] < stray.time_s)
+            print(f"{stray.name} went astray {stray.time_s - made_s:.3f} s after {kind}")
     first = None
     for frame in Recording(recording).frames():
         if frame.image is not None:
