@@ -153,8 +153,8 @@ class Probes:
         self._is_catching = evidence.is_falling and (game.fills or not self._may_be_a_video)
         if self._is_catching:
             flap = self._flaps[self._catches % len(self._flaps)]
-            is_due = waited_s > QUICK_S and self._seen_again(game, image)
-            return _aimed(flap, game, image) if is_due else None
+            seen = self._seen_again(game, image) if waited_s > QUICK_S else None
+            return seen and _aimed(flap, seen)
         if waited_s < (PAUSE_S if self._may_be_a_video else EFFECT_S):
             return None
         if self._may_be_a_video and not self._is_cleared(game, last, evidence.has_dropped):
@@ -202,7 +202,7 @@ class Probes:
                 idle = [tried.step for tried in self._attempt.tried if not tried.renewed]
                 return min(steps, key=idle.count)
             if control and (control is not Control.F5 or (seen.has_pipes and seen.is_alone)):
-                return _aimed(control, game, image)
+                return _aimed(control, seen)
             self._round.popleft()
         return None
 
@@ -222,13 +222,13 @@ class Probes:
         return None
 
 
-def _aimed(control: Control, game: GamePicture, image: Image) -> Step:
-    return Spot.at(calm_point(image, game.field)) if control is Control.CLICK else control
+def _aimed(control: Control, game: GamePicture) -> Step:
+    return Spot.at(calm_point(game.view.image, game.field)) if control is Control.CLICK else control
 
 
 def _spots(game: GamePicture) -> list[Spot]:
     """Its buttons, or else a bird that lies low, as one does that nobody has played."""
-    if buttons := find_buttons(game.view.image, game.field, None):
+    if buttons := find_buttons(game.view, None):
         return [Spot.at(button.point(0.5, 0.5)) for button in buttons]
     birds = find_birds(game.view)[:1]
     return [

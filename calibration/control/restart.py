@@ -290,8 +290,9 @@ class Restarter:
         return isinstance(step, Spot) and bool(step.looks) and self._is_showing(step)
 
     def _likeliest_button(self, clicked: list[Spot]) -> Spot | None:
-        image, field = self._picture(), self._field()
-        for box in [*menus.find_buttons(image, field, self.in_play), *self._birds(image, field)]:
+        image = self._picture()
+        view = View.of(image, image, self._field())
+        for box in [*menus.find_buttons(view, self.in_play), *self._birds(view)]:
             if not any(
                 box.contains(spot.point) and self._is_showing(spot)
                 for spot in clicked + self._fatal
@@ -300,9 +301,9 @@ class Restarter:
                 return Spot.at(point, menus.thumbnail(image, point))
         return None
 
-    def _birds(self, image: Image, field: Rect) -> list[Rect]:
+    def _birds(self, view: View) -> list[Rect]:
         """Some games start over at a click on the dead bird."""
-        boxes = menus.find_birds(View.of(image, image, field))[:1]
+        boxes = menus.find_birds(view)[:1]
         if bird := self._bird:
             boxes.insert(0, Rect(round(bird.x), round(bird.y), 1, 1).grown(round(bird.height / 2)))
-        return [box for box in boxes if field.contains(box.point(0.5, 0.5))]
+        return [box for box in boxes if view.area.contains(box.point(0.5, 0.5))]

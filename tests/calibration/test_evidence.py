@@ -200,19 +200,15 @@ def test_no_probe_follows_one_that_has_led_away_from_the_picture(change):
     assert [control for _, control in window.sent] == [Control.CLICK]
 
 
-def test_no_probe_follows_a_change_that_came_while_the_screen_was_read(monkeypatch):
-    window, asked = Window(), []
-    still = window.grab()
-
-    def slowly(*_):
-        asked.append(window.now())
-        window.sleep(0.1)
-        window.shows = lambda image: document(still)
-        return [Rect(300, 300, 80, 30)]
-
-    monkeypatch.setattr("calibration.control.probes.find_buttons", slowly)
-    assert not is_found_within(window, 5)
-    assert (len(asked), window.sent) == (1, [])
+@pytest.mark.parametrize("shows", [None, document])
+def test_the_window_is_looked_at_again_before_a_probe_that_took_long_to_choose(shows):
+    window = Window()
+    rig = window.rig()
+    while not rig.guard.probe and window.now() < 5:
+        rig.camera.next(window.now())
+    window.sleep(0.1)
+    window.shows = shows
+    assert rig.press(rig.guard.probe, 0.05) == (not shows) == bool(window.sent)
 
 
 def test_a_picture_in_a_document_gets_nothing_while_something_else_moves():

@@ -30,6 +30,7 @@ from calibration.measuring.probe import find_flap
 from tests.calibration.test_clones import ROOMY, bench_for, played
 from vision.errors import UserError
 from vision.perception.menus import find_buttons
+from vision.perception.view import View
 from vision.picture import Rect
 
 WAYS_OUT = "Exit", "Share", "Hard mode", "Settings"
@@ -48,7 +49,8 @@ def dead(cycle):
 def test_the_way_in_comes_first_and_no_way_out_is_offered(face, way_on, way_out):
     bench = dead(LifeCycle(restart=BUTTON, way_on=way_on, buttons=(way_out, way_on), face=face))
     points = [
-        box.point(0.5, 0.5) for box in find_buttons(bench.grab(), Rect(0, 0, *bench.size), None)
+        box.point(0.5, 0.5)
+        for box in find_buttons(View.of(*[bench.grab()] * 2, Rect(0, 0, *bench.size)), None)
     ]
     assert bench.cabinet.buttons[way_on].collidepoint(points[0])
     assert not any(map(bench.cabinet.buttons[way_out].collidepoint, points))

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from vision.alphabet import LETTERS
 from vision.perception.menus import find_buttons, find_named_keys
+from vision.perception.view import View
 from vision.picture import Rect
 from vision.training.dice import Dice
 from vision.training.inscriptions import inscription
@@ -32,7 +33,8 @@ def offered(labels, padding=20, outline=None):
             page.blit(font.render(label, True, outline), place.move(step))
         page.blit(ink, place)
     image = captured(page)
-    points = [box.point(0.5, 0.5) for box in find_buttons(image, Rect(0, 0, 800, 700), None)]
+    view = View.of(image, image, Rect(0, 0, 800, 700))
+    points = [box.point(0.5, 0.5) for box in find_buttons(view, None)]
     return [label for point in points for label, box in boxes.items() if box.collidepoint(point)]
 
 

@@ -53,6 +53,12 @@ class Reading(NamedTuple):
 
 def read(ink: Image) -> Reading:
     """`ink` is 1 on the label and 0 elsewhere."""
+    text, legible = spell_out(ink)
+    return Reading(text, *(legible * _likeness(text, words) for words in (WELCOME, SHUNNED)))
+
+
+def spell_out(ink: Image) -> tuple[str, float]:
+    """The letters, and the mean chance that each is right."""
     label = scaled(ink)
     (logits,) = run(WEIGHTS, label[None, None, :, : label.shape[1] // 2 * 2], ["logits"])
     logits = logits[0, :, 0]
@@ -63,8 +69,7 @@ def read(ink: Image) -> Reading:
     )
     letters = [(LETTERS[index - 1], max(columns)[1]) for index, columns in runs if index]
     text = "".join(letter for letter, _ in letters)
-    legible = sum(chance for _, chance in letters) / max(len(letters), 1)
-    return Reading(text, *(legible * _likeness(text, words) for words in (WELCOME, SHUNNED)))
+    return text, sum(chance for _, chance in letters) / max(len(letters), 1)
 
 
 def named_letters(text: str) -> list[str]:

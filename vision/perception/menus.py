@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from vision.classes import Label
-from vision.perception.labels import Reading, named_letters, read
-from vision.perception.marks import ICONS, PHRASES, SENTENCES, find_marks
+from vision.perception.labels import Reading, named_letters, read, spell_out
+from vision.perception.marks import ICONS, LARGEST_GLYPH, PHRASES, SENTENCES, find_marks
 from vision.perception.view import View
 from vision.picture import Image, Rect, differs, strongest
 
@@ -15,7 +15,7 @@ from vision.picture import Image, Rect, differs, strongest
 # of buttons can appear while a click is on its way.
 CLICK_POINTS = ((0.9, 0.45), (0.9, 0.3), (0.1, 0.3), (0.1, 0.45), (0.9, 0.2), (0.75, 0.2))
 # A button's height, in field heights, and its width, in its own heights.
-BUTTON_HEIGHT, BUTTON_ASPECT = (0.028, 0.2), (0.8, 9.0)
+BUTTON_HEIGHT, BUTTON_ASPECT = (ICONS.shortest, LARGEST_GLYPH), (0.8, 9.0)
 # A share of the field. What is wider is its ground.
 WIDEST = 0.95
 OUTLINE_CONTRAST = 24
@@ -51,14 +51,14 @@ def calm_point(image: Image, field: Rect) -> tuple[int, int]:
     return min((field.point(*at) for at in CLICK_POINTS), key=clutter)
 
 
-def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]:
+def find_buttons(view: View, in_play: Image | None) -> list[Rect]:
     """Labels that were not there during play, the likeliest way into a game first.
 
     Those that read as a way out of it are left out. One with no box has to read as a way in.
     """
+    image, field = view.image, view.area
     boxes = (box for box in _boxes(_outlines(image), field) if box.width < WIDEST * field.width)
     boxed = {box: reading for box in boxes if (reading := _read_face(box.crop(image)))}
-    view = View.of(image, image, field) if boxed else None
     buttons = []
     for box, (text, welcome, shunned) in (boxed | _bare_ways_in(image, field, list(boxed))).items():
         changed = 1 if in_play is None else differs(box.crop(image), box.crop(in_play)).mean()
@@ -73,7 +73,7 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
         if is_new and is_harmless and (is_read or (central and is_worded)):
             leftward = 0.1 * (box.left - field.left) / field.width
             likely = is_read * (0.3 + 4 * (welcome - LEGIBLE))
-            likely += 1 + view.mask(Label.BUTTON, box).mean() if view and box in boxed else 0
+            likely += 1 + view.mask(Label.BUTTON, box).mean() if box in boxed else 0
             buttons.append(Button(box, likely - across - 0.7 * down - leftward, is_read * welcome))
     # Beside a plain way in, what cannot be read is something else.
     if any(button.welcome for button in buttons if button.box in boxed):
@@ -84,7 +84,7 @@ def find_buttons(image: Image, field: Rect, in_play: Image | None) -> list[Rect]
 def find_named_keys(image: Image, field: Rect) -> list[str]:
     """The letters that the screen says to press for a way in."""
     lines = find_marks(image, field, field.height, SENTENCES).items()
-    texts = (read(ink).text for box, ink in lines if box.width > SENTENCE * box.height)
+    texts = (spell_out(ink)[0] for box, ink in lines if box.width > SENTENCE * box.height)
     return list(dict.fromkeys(letter for text in texts for letter in named_letters(text)))
 
 
