@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from vision.capture.camera import same_title
+from vision.perception.game_picture import TOOLBAR
 from vision.perception.landmarks import FAINT, STRONG, Grid, Planes, Views, changed
 from vision.picture import Image, Rect, runs
 
@@ -20,10 +21,12 @@ BLINK_CELLS = 8
 # Less than this share of the window, if that much of it changes at once, is the game's own strip
 # for its score. A toolbar stays as it is.
 STRIP, REPAINTED = 0.2, 0.9
+# Advertisements change less than this share of the window at once, and may spread to cells nearby.
+ADVERTISEMENTS, NEARBY = 0.15, np.ones((5, 5), np.uint8)
 # A dialog's shade changes this share of what lies outside.
 DIMMED = 0.5
-# A browser's dialog is wider than this, and of one colour along that share of its top.
-DIALOG_PX, PLAIN = 260, 0.6
+# A browser's dialog is wider and higher than these, and of one colour along that share of its top.
+DIALOG_PX, DIALOG_HIGH_PX, PLAIN = 260, 60, 0.6
 # In field heights.
 WIDEST_PIPE = 0.35
 # A change in this share of the cells is a new screen.
@@ -101,6 +104,8 @@ class Recogniser:
 
     def recognises(self, image: Image, time_s: float) -> bool:
         sample = self._grid.sample(image)
+        if self.is_framed and self._latest is not None and not self._doubted:
+            self._ignore_advertisements(changed(self._latest, sample))
         known = not self._hangs_over(sample) and (
             self._is_its_own_doing(sample, time_s) or self._is_known(sample, time_s)
         )
@@ -132,11 +137,33 @@ class Recogniser:
         self._usual_top = np.median(self._tops, axis=0).astype(np.int16)
 
     def _ignore_animation(self, changes: Image) -> None:
-        """What keeps changing beside the game, as an advertisement does, says nothing of it."""
-        again = cv2.bitwise_and(changes, self._changed_once)
-        self._outside[cv2.dilate(again, np.ones((5, 5), np.uint8)) > 0] = 0
+        """What keeps changing outside the field, however near or large, says nothing of it."""
+        self._ignore(cv2.bitwise_and(changes, self._changed_once))
+        self._changed_once = cv2.dilate(changes, NEARBY)
+
+    def _ignore_advertisements(self, changes: Image) -> None:
+        """They are patches that keep clear of the field. A scroll or a shade changes far more."""
+        outside = cv2.bitwise_and(changes, self._outside)
+        if not cv2.countNonZero(outside):
+            return
+        joined = cv2.dilate(outside, np.ones((3, 3), np.uint8))
+        outlines = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        patches = [Rect(*cv2.boundingRect(outline)) for outline in outlines]
+        is_small = sum(patch.pixels for patch in patches) < ADVERTISEMENTS * changes.size
+        if is_small and not any(map(self._may_be_a_dialog, patches)):
+            self._ignore(outside)
+
+    def _may_be_a_dialog(self, patch: Rect) -> bool:
+        """One sticks out from the field's side, or hangs from the toolbar."""
+        field, step = self._grid.cells(self.field), self._grid.step
+        sides = field._replace(left=field.left - 1, width=field.width + 2)
+        hangs = patch.top < TOOLBAR * self._grid.bounds.height
+        is_large = step * patch.width > DIALOG_PX and step * patch.height > DIALOG_HIGH_PX
+        return not patch.overlap(sides).is_empty or (hangs and is_large)
+
+    def _ignore(self, cells: Image) -> None:
+        self._outside[cv2.dilate(cells, NEARBY) > 0] = 0
         self._outside_cells = cv2.countNonZero(self._outside)
-        self._changed_once = cv2.dilate(changes, np.ones((5, 5), np.uint8))
 
     def _is_its_own_doing(self, sample: Image, time_s: float) -> bool:
         if self._accepted is None or self._latest is None or self._doubted:

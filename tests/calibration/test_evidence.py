@@ -387,6 +387,37 @@ def test_a_new_screen_of_the_games_own_is_no_pause_even_beside_an_advertisement(
     assert (obstacles, window.sent[-1][0] > 6) == ({""}, True)
 
 
+def with_panel(area):
+    def drawn(page):
+        page = page.copy()
+        area.crop(page)[:] = 250
+        return page
+
+    return drawn
+
+
+@pytest.mark.parametrize(
+    ("change", "known"),
+    [
+        pytest.param(with_panel(Rect(800, 300, 250, 250)), True, id="another advertisement"),
+        pytest.param(with_panel(Rect(600, 80, 450, 150)), False, id="a dialog beside the field"),
+        pytest.param(with_panel(Rect(110, 300, 470, 150)), False, id="a dialog across it"),
+        pytest.param(lambda page: page // 2, False, id="a shade"),
+        pytest.param(scrolled, False, id="a scroll"),
+    ],
+)
+def test_a_ticker_does_not_make_an_unknown_screen_foreign_and_hides_no_change(change, known):
+    recogniser = Recogniser(Screens((1100, 700), Rect(200, 100, 288, 512), []), str)
+    recogniser.is_framed, game = True, Window().grab()[:700]
+    for frame in range(40):
+        page = cv2.copyMakeBorder(game, 0, 0, 0, 1100 - game.shape[1], cv2.BORDER_REPLICATE)
+        cv2.putText(page, "Win a bicycle", (750 - 9 * frame, 85), 0, 1, (0, 0, 200), 3)
+        if not frame:
+            recogniser.trust(page)
+        assert recogniser.recognises(page, frame / 30)
+    assert {recogniser.recognises(change(page), 2 + frame / 30) for frame in range(5)} == {known}
+
+
 @pytest.mark.parametrize("light", [1, 0.4])
 @pytest.mark.parametrize(
     ("page_px", "thing_px", "known"), [(1900, 290, True), (1900, 450, False), (600, 450, False)]
