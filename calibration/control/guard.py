@@ -202,7 +202,7 @@ class Guard:
     def reconsider(self, image: Image) -> None:
         if self._shown:
             self.admits(image)
-        elif not self._probes.still_sees(image):
+        elif self.probe and not self._probes.still_sees(image):
             self.probe = None
 
     @property

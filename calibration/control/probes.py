@@ -7,8 +7,10 @@ from collections.abc import Callable
 from calibration.control.attempt import PATIENCE_S, Attempt, Try
 from calibration.control.evidence import APEX_S, LANDED_S, QUIET_S, Evidence
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
+from calibration.control.prompted import Prompted
 from vision.perception.game_picture import GamePicture, find_game
-from vision.perception.menus import calm_point, find_birds, find_buttons, find_named_keys
+from vision.perception.menus import calm_point, find_birds, find_buttons
+from vision.perception.prompts import named_controls
 from vision.picture import Image
 
 # A game is watched for the first of these before anything is sent. If its bird is in the air, it
@@ -51,12 +53,15 @@ class Probes:
     def __init__(self, now: Callable[[], float], whole_window: bool) -> None:
         self._now, self._whole_window = now, whole_window
         self._game: GamePicture | None = None
-        self._attempt = Attempt(now)
+        self._attempt, self._prompted = Attempt(now), Prompted(now)
+        # How many have been sent, and whether the one that is due answers a prompt.
+        self._count, self._is_prompted, self._first_s = 0, False, math.inf
         # The order in which to try catching a falling bird, and what is left to try otherwise.
         self._flaps, self._round = deque(FLAP_CONTROLS), deque[Control | None]()
         # How many tries the present fall has had.
         self._catches = 0
         self._looked_s = self._sent_s = self._refused_s = self._landing_s = -math.inf
+        self._fell_s = -math.inf
         self._is_over = self._is_catching = self._was_moving = self._may_be_a_video = False
         # A screen that has come of a probe may be locked at first, and so gets a second round.
         self._may_repeat = False
@@ -67,9 +72,12 @@ class Probes:
         return not self._is_over and self._now() - self._sent_s < patience_s
 
     def sent(self, step: Step) -> None:
+        self._sent_s, self._count = self._now(), self._count + 1
+        self._is_over |= self._count >= MOST_PROBES
+        if self._is_prompted:
+            self._prompted.sent()
+            return
         self._attempt.note(step)
-        self._sent_s = self._now()
-        self._is_over |= len(self._attempt.tried) >= MOST_PROBES
         if self._is_catching:
             self._catches += 1
             return
@@ -81,8 +89,8 @@ class Probes:
 
     def end(self) -> None:
         """If none has been sent yet, the game is only looked for afresh."""
-        self._is_over |= bool(self._attempt.tried)
-        self._game = None
+        self._is_over |= bool(self._count)
+        self._game, self._prompted, self._first_s = None, Prompted(self._now), math.inf
 
     def next(self, image: Image, evidence: Evidence) -> Step | None:
         """What to send now. Give it every picture, and call `sent` if that is done."""
@@ -90,6 +98,23 @@ class Probes:
             self.end()
         if self._is_over or evidence.self_playing:
             return None
+        step = self._by_looks(image, evidence)
+        self._is_prompted = step is None
+        return step or self._by_prompt(image, evidence)
+
+    def _by_prompt(self, image: Image, evidence: Evidence) -> Step | None:
+        """Only while the picture does not look like the game, and nothing is in flight."""
+        now_s = self._now()
+        self._first_s = min(self._first_s, now_s)
+        if evidence.is_falling:
+            self._fell_s = now_s
+            self._prompted.renew()
+        looks_like_it = self._game and now_s - self._refused_s > 2 * LOOK_S
+        wait_s = EFFECT_S if self._prompted.has_more else HANDS_OFF_S
+        due_s = max(self._first_s + WATCH_S, self._sent_s + wait_s, self._fell_s + DOWN_S)
+        return None if looks_like_it or now_s < due_s else self._prompted.next(image)
+
+    def _by_looks(self, image: Image, evidence: Evidence) -> Step | None:
         now_s = self._now()
         if now_s - self._looked_s > LOOK_S:
             self._look(image)
@@ -105,6 +130,8 @@ class Probes:
         return self._later(self._game, image, evidence)
 
     def still_sees(self, image: Image) -> bool:
+        if self._is_prompted:
+            return self._prompted.still_sees(image)
         return bool(self._game and self._seen_again(self._game, image))
 
     def _look(self, image: Image) -> None:
@@ -208,8 +235,8 @@ class Probes:
 
     def _named_keys(self, game: GamePicture) -> list[Step]:
         """Never as the first probe, since the keyboard may be the address bar's."""
-        keys = find_named_keys(game.view.image, game.field) if self._attempt.tried else []
-        return [Control(key) for key in keys]
+        keys = named_controls(game.view.image, game.field) if self._attempt.tried else []
+        return [Control(key) for key in keys if key != Control.CLICK]
 
     def _seen_again(self, game: GamePicture, image: Image) -> GamePicture | None:
         """If the picture still shows the game in the same place, and nothing new beside it."""

@@ -12,6 +12,7 @@ from calibration.control.rig import HOLD_S, Rig
 from vision.capture.camera import Frame
 from vision.perception import menus
 from vision.perception.motion import BOB
+from vision.perception.prompts import named_controls
 from vision.perception.view import View
 from vision.picture import Image, Rect, runs
 from vision.scene import Bird, Scene
@@ -202,7 +203,7 @@ class Restarter:
             # Keys that an unlocked screen has ignored are not tried on it again at each button.
             if attempt.idle_s < self._rig.now() - ignored_s + LOCK_S:
                 ignored_s = self._rig.now()
-                named = map(Control, menus.find_named_keys(self._picture(), self._field()))
+                named = map(Control, named_controls(self._picture(), self._field()))
                 keys = [key for key in (*named, *self.keys) if key not in risky]
                 yield from self._each(
                     attempt, [s for s in dict.fromkeys((*known, *keys)) if s != self.flap]

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vision.alphabet import LETTERS
-from vision.perception.menus import find_buttons, find_named_keys
+from vision.perception.menus import find_buttons
+from vision.perception.prompts import find_prompt, named_controls
 from vision.perception.view import View
 from vision.picture import Rect
 from vision.training.dice import Dice
@@ -66,7 +67,9 @@ def test_an_unknown_word_on_a_square_button_is_offered_only_for_want_of_a_known_
         ("PRESS 'N' TO PLAY AGAIN", ["n"]),
         ("Press Q to quit, or press the P key to restart", ["p"]),
         ("Press X to exit", []),
-        ("Press space to start", []),
+        ("Press space to start", ["space"]),
+        ("Hit any key to play", ["space"]),
+        ("Click anywhere to begin", ["click"]),
     ],
 )
 def test_a_key_is_taken_from_the_screen_only_where_it_leads_in(words, keys):
@@ -74,7 +77,29 @@ def test_a_key_is_taken_from_the_screen_only_where_it_leads_in(words, keys):
     page = pygame.Surface((800, 700))
     page.fill("skyblue")
     page.blit(pygame.font.Font(size=30).render(words, True, "navy"), (30, 620))
-    assert find_named_keys(captured(page), Rect(0, 0, 800, 700)) == keys
+    assert named_controls(captured(page), Rect(0, 0, 800, 700)) == keys
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_centred", "control"),
+    [
+        (["Press Any Key To Start"], True, "space"),
+        (["Score: 0", "Game over! Press R to restart"], True, "r"),
+        (["Press any key to continue"], True, None),
+        (["Press Enter to start"], False, None),
+        (["In this lesson, we press space to start"], True, None),
+        (["Press space to start"] + 7 * ["and then keep the bird in the air"], True, None),
+    ],
+)
+def test_only_a_screen_that_says_little_else_asks_to_be_played(lines, is_centred, control):
+    pygame.font.init()
+    page = pygame.Surface((800, 700))
+    page.fill("white")
+    for row, line in enumerate(lines):
+        ink = pygame.font.Font(size=30).render(line, True, "black")
+        page.blit(ink, ((800 - ink.width) // 2 if is_centred else 8, 300 + 40 * row))
+    prompt = find_prompt(captured(page))
+    assert (prompt and prompt.control) == control
 
 
 @given(st.integers(0, 2**32 - 1))

@@ -1,7 +1,6 @@
 """Reads a button's label: does it lead into a game, or out of one?"""
 
 import difflib
-import re
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -28,10 +27,6 @@ SHUNNED = (
     "download,github,google,login,sign in,"
     "salir,compartir,sair,compartilhar,quitter,partager,beenden,teilen,esci,keluar,kapat,cikis,"
     "wyjście,thoát,выход,поделиться"
-)
-# As in "press S to start", once spelled.
-PROMPT = re.compile(
-    "(?:pressione|presiona|press|hit|pulsa|aperte|appuyezsur)(?:the)?([a-z])(?:key)?(?:to|para|pour)"
 )
 # A word is still known with one letter in four misread, and within a longer label one in six.
 ALIKE, ALIKE_WITHIN = 0.75, 0.83
@@ -72,9 +67,8 @@ def spell_out(ink: Image) -> tuple[str, float]:
     return text, sum(chance for _, chance in letters) / max(len(letters), 1)
 
 
-def named_letters(text: str) -> list[str]:
-    ways_in = tuple(_spellings(WELCOME))
-    return [said[1] for said in PROMPT.finditer(text) if text.startswith(ways_in, said.end())]
+def begins_with(text: str, words: str) -> bool:
+    return any(_holds(text[: len(word)], word) for word in _spellings(words))
 
 
 @cache

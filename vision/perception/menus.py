@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from vision.classes import Label
-from vision.perception.labels import Reading, named_letters, read, spell_out
-from vision.perception.marks import ICONS, LARGEST_GLYPH, PHRASES, SENTENCES, find_marks
+from vision.perception.labels import Reading, read
+from vision.perception.marks import ICONS, LARGEST_GLYPH, PHRASES, find_marks
 from vision.perception.view import View
 from vision.picture import Image, Rect, differs, strongest
 
@@ -26,8 +26,6 @@ LEGIBLE, SURE = 0.5, 0.9
 NEARER = 0.15
 # Ink with no box round it is not looked for in these shares at the field's sides and ends.
 RIM = 0.12, 0.12
-# A sentence is this many times as wide as it is high, at the least.
-SENTENCE = 5
 # In the network's cells.
 SMALLEST_BIRD = 12
 
@@ -79,13 +77,6 @@ def find_buttons(view: View, in_play: Image | None) -> list[Rect]:
     if any(button.welcome for button in buttons if button.box in boxed):
         buttons = [button for button in buttons if button.welcome]
     return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]
-
-
-def find_named_keys(image: Image, field: Rect) -> list[str]:
-    """The letters that the screen says to press for a way in."""
-    lines = find_marks(image, field, field.height, SENTENCES).items()
-    texts = (spell_out(ink)[0] for box, ink in lines if box.width > SENTENCE * box.height)
-    return list(dict.fromkeys(letter for text in texts for letter in named_letters(text)))
 
 
 def find_birds(view: View) -> list[Rect]:
