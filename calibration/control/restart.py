@@ -195,6 +195,9 @@ class Restarter:
         if is_hopeless:
             yield from self._relaunch()
         attempt.searched = True
+        # Plain words need no trial of the keys. One that is locked is clicked again after those.
+        sure = menus.find_buttons(self._view(), self.in_play, menus.SURE)
+        yield from self._click(attempt, self._fresh_spot(sure, []))
         clicked: list[Spot] = []
         ignored_s = -math.inf
         while True:
@@ -212,11 +215,11 @@ class Restarter:
                     continue
                 if Control.CLICK not in (self.flap, *self.keys):
                     yield from self._each(attempt, [Control.CLICK])
-            if spot := self._likeliest_button(clicked):
+            view = self._view()
+            boxes = *menus.find_buttons(view, self.in_play), *self._birds(view)
+            if spot := self._fresh_spot(boxes, clicked):
                 clicked.append(spot)
-                # One that is still sliding in will have moved on after this, and is not clicked.
-                yield self.flap
-                yield from self._each(attempt, [spot])
+                yield from self._click(attempt, spot)
             elif attempt.frozen_s > 2 * LOCK_S or self.elapsed_s > RELOAD_AFTER_S:
                 yield from self._each(attempt, [*risky, Control.F5])
                 clicked.clear()
@@ -225,6 +228,12 @@ class Restarter:
                 if attempt.idle_s > LOCK_S:
                     yield from self._relaunch()
             ignored_s = ignored_s if spot else -math.inf
+
+    def _click(self, attempt: Attempt, spot: Spot | None) -> Iterator[Step]:
+        if spot:
+            # One that is still sliding in will have moved on after this, and is not clicked.
+            yield self.flap
+            yield from self._each(attempt, [spot])
 
     def _relaunch(self) -> Iterator[Step]:
         """It ends this attempt."""
@@ -267,6 +276,10 @@ class Restarter:
         assert image is not None
         return image
 
+    def _view(self) -> View:
+        image = self._picture()
+        return View.of(image, image, self._field())
+
     def _field(self) -> Rect:
         return self._rig.guard.confined(self.field)
 
@@ -290,16 +303,14 @@ class Restarter:
     def _is_offered(self, step: Step) -> bool:
         return isinstance(step, Spot) and bool(step.looks) and self._is_showing(step)
 
-    def _likeliest_button(self, clicked: list[Spot]) -> Spot | None:
-        image = self._picture()
-        view = View.of(image, image, self._field())
-        for box in [*menus.find_buttons(view, self.in_play), *self._birds(view)]:
+    def _fresh_spot(self, boxes: Sequence[Rect], clicked: list[Spot]) -> Spot | None:
+        for box in boxes:
             if not any(
                 box.contains(spot.point) and self._is_showing(spot)
                 for spot in clicked + self._fatal
             ):
                 point = box.point(0.5, 0.5)
-                return Spot.at(point, menus.thumbnail(image, point))
+                return Spot.at(point, menus.thumbnail(self._picture(), point))
         return None
 
     def _birds(self, view: View) -> list[Rect]:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from calibration.estimation.fitting import Estimate, estimate
 from vision.scene import Scene
@@ -15,11 +16,16 @@ from vision.scene import Scene
 # A picture comes late, or after a stall, at these multiples of the usual interval.
 LATE, STALLED = 1.35, 2.6
 FEWEST_LATE = 4
+# So many pictures in a row show the pace of play.
+RUN = 7
 
 
 def fit_frame_period(times_s: Sequence[float], is_slow: bool) -> float:
     """From the times of pictures, before any ticks have been counted."""
     intervals = np.diff(times_s)
+    # A menu may change only as often as a wing beats, and have been up for far longer than play.
+    quickest = sliding_window_view(intervals, min(RUN, len(intervals))).mean(axis=1).min()
+    intervals = intervals[intervals < STALLED * quickest]
     if is_slow:
         return float(intervals[intervals < STALLED * np.quantile(intervals, 0.25)].mean())
     return estimate(intervals, (LATE - 1) * float(np.median(intervals))).value

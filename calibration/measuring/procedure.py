@@ -70,7 +70,6 @@ def calibrate(
 
     After a pause it starts again, so that nothing is measured across one.
     """
-    rig.camera.watch(rig.camera.bounds)
     rig.click_point = rig.camera.bounds.point(*CLICK_POINTS[0])
     while True:
         with suppress(Interrupted):
@@ -106,6 +105,8 @@ def _measure(
     rig: Rig, window: WindowIdentity, report: Callable[[Stage], None], hints: Hints
 ) -> Calibration:
     report(Stage.CONTROLS)
+    # An advertisement beside the game would make pictures at a rate of its own.
+    rig.camera.watch(rig.guard.proven_field)
     likely = dict.fromkeys(filter(None, (rig.guard.flap, *FLAP_CONTROLS)))
     risky = rig.guard.risky_keys if rig.guard.flap else set()
     candidates = [hints.flap] if hints.flap else [key for key in likely if key not in risky]

@@ -19,9 +19,10 @@ class Ranking:
         self._standing = {control: -0.25 * rank for rank, control in enumerate(candidates)}
         if seen and seen in self._standing:
             self._standing[seen] = BEST_STANDING - GAINS[True]
-        # When each was last sent at all, chosen for a bird in the air, and chosen first for one.
-        self.sent_s, self._tried_s, self._led_s = (
-            dict.fromkeys(candidates, -math.inf) for _ in range(3)
+        # When each was last sent at all, chosen for a bird in the air, chosen before that, and
+        # chosen first for one.
+        self.sent_s, self._tried_s, self._before_s, self._led_s = (
+            dict.fromkeys(candidates, -math.inf) for _ in range(4)
         )
 
     @property
@@ -61,13 +62,15 @@ class Ranking:
         order = sorted(self._standing, key=lambda c: (-self._standing[c], self._tried_s[c]))
         if self._is_new_life(now_s) and not self.promising:
             return min(order, key=self._led_s.__getitem__)
-        untried = [c for c in order if self.proven or self._tried_s[c] < falling_since_s]
+        # A press can be lost, so one that is proven gets a second try.
+        latest_s = self._before_s if self.proven else self._tried_s
+        untried = [c for c in order if latest_s[c] < falling_since_s]
         return untried[0] if untried else min(order, key=self._tried_s.__getitem__)
 
     def tried(self, control: Control, time_s: float) -> None:
         if self._is_new_life(time_s):
             self._led_s[control] = time_s
-        self._tried_s[control] = time_s
+        self._before_s[control], self._tried_s[control] = self._tried_s[control], time_s
 
     def _is_new_life(self, now_s: float) -> bool:
         return now_s - max(self._tried_s.values()) > BETWEEN_LIVES_S

@@ -49,10 +49,11 @@ def calm_point(image: Image, field: Rect) -> tuple[int, int]:
     return min((field.point(*at) for at in CLICK_POINTS), key=clutter)
 
 
-def find_buttons(view: View, in_play: Image | None) -> list[Rect]:
+def find_buttons(view: View, in_play: Image | None, least: float = 0) -> list[Rect]:
     """Labels that were not there during play, the likeliest way into a game first.
 
-    Those that read as a way out of it are left out. One with no box has to read as a way in.
+    Those that read as a way out of it are left out. One with no box has to read as a way in,
+    and so, with at `least` that sureness, do all.
     """
     image, field = view.image, view.area
     boxes = (box for box in _boxes(_outlines(image), field) if box.width < WIDEST * field.width)
@@ -76,7 +77,8 @@ def find_buttons(view: View, in_play: Image | None) -> list[Rect]:
     # Beside a plain way in, what cannot be read is something else.
     if any(button.welcome for button in buttons if button.box in boxed):
         buttons = [button for button in buttons if button.welcome]
-    return [button.box for button in sorted(buttons, key=lambda button: -button.merit)]
+    buttons.sort(key=lambda button: -button.merit)
+    return [button.box for button in buttons if button.welcome >= least]
 
 
 def find_birds(view: View) -> list[Rect]:

@@ -25,6 +25,8 @@ NARROWEST = 0.75
 FAINTEST = 0.45
 # A correlation below this is no match, and one over fewer columns is none either.
 LEAST_FIT, FEWEST_COLUMNS = 0.6, 8
+# What a match loses by being the furthest possible.
+FURTHER = 0.03
 
 
 class Uprights:
@@ -181,6 +183,7 @@ class Pipe:
             return None
         around = uprights.summed(self._weights, start + hidden - most, start + len(self._pattern))
         fits = cv2.matchTemplate(around[None], pattern[None], cv2.TM_CCOEFF_NORMED)[0, ::-1]
-        shift = int(fits.argmax())
+        # The next obstacle may look just the same, so the nearer of two matches wins.
+        shift = int((fits - FURTHER * np.linspace(0, 1, len(fits))).argmax())
         found = around[most - shift :][: len(pattern)]
         return shift, float(fits[shift]) * bool(found.max() > FAINTEST * pattern.max())
