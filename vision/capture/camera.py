@@ -16,6 +16,8 @@ POLL_S = 0.0005
 SLOW_POLL_S = 0.002
 # Polling starts this long before the next frame is due.
 LEAD_S = 0.003
+# It never sleeps for longer, since a menu that seldom changes may give way to play at any moment.
+LONGEST_SLEEP_S = 0.015
 # Faster games are sampled, which bounds the work per second.
 SHORTEST_FRAME_S = 0.004
 # Where no grab is quicker than this, each waits for the display, and two a frame are too many.
@@ -184,7 +186,7 @@ class Camera:
         if min(self._strip_costs_s) > SLOWEST_STRIP_S:
             strip = None
         while True:
-            self.clock.sleep(max(0.0, min(pause_s, until_s - self.clock.now())))
+            self.clock.sleep(max(0.0, min(pause_s, LONGEST_SLEEP_S, until_s - self.clock.now())))
             now_s = self._polled_s = self.clock.now()
             # A new frame may leave the strip as it was.
             strip = strip if now_s < due_s + LEAD_S else None
@@ -195,6 +197,7 @@ class Camera:
                 obstacle = "" if closed else self.screen.obstacle or self._gate.obstacle
                 return Frame(now_s, None, bool(obstacle), closed, obstacle)
             pause_s = POLL_S if now_s < due_s + 3 * LEAD_S else SLOW_POLL_S
+            pause_s = max(pause_s, due_s - LEAD_S - self.clock.now())
 
     def _peek(self, strip: Rect, now_s: float) -> Frame | None:
         pixels, self._strip = self.screen.grab(strip), strip

@@ -57,6 +57,15 @@ def test_a_frame_that_has_passed_is_completed_with_the_next():
     assert camera.complete().time_s == pytest.approx(second.time_s + 0.04)
 
 
+def test_play_is_seen_at_its_full_rate_straight_after_a_menu_that_seldom_changes():
+    bench, blank = Workbench(Setup()), np.zeros((512, 288, 4), np.uint8)
+    bench.grab = lambda: blank + int(bench.now() * (10 if bench.now() < 2 else 60)) % 256
+    camera, times_s = bench.rig().camera, []
+    while bench.now() < 2.5:
+        times_s.append(camera.next(bench.now() + 1).time_s)
+    assert sum(time_s >= 2 for time_s in times_s) >= 29
+
+
 def test_a_frame_that_cannot_be_vouched_for_is_never_given_whole():
     bench = Workbench(Setup())
     camera = bench.rig().camera
