@@ -284,6 +284,16 @@ def test_a_game_starts_unaided_by_the_key_that_it_asks_for():
     assert starts_unaided(window)
 
 
+@pytest.mark.parametrize("is_a_game", [True, False])
+def test_a_bare_screen_that_asks_to_be_played_gets_a_click_and_its_key(is_a_game):
+    window = Window(replace(CLASSIC, wiring=Wiring(("space",))))
+    bare = np.full_like(window.grab(), 255)
+    cv2.putText(bare, "Press space to play", (62, 260), 0, 0.6, (0, 0, 0), 1)
+    window.shows = lambda image: image if is_a_game and len(window.sent) > 1 else bare
+    assert is_found_within(window, 10) == is_a_game
+    assert [control for _, control in window.sent] == [Control.CLICK, Control.SPACE]
+
+
 @pytest.mark.slow
 def test_a_slow_fall_is_left_alone_until_it_has_proved_the_game():
     window = Window(replace(CLASSIC, rules=Rules(flap=-7, fall_cap=2.6)))
