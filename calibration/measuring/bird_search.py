@@ -28,6 +28,8 @@ ANSWER_S, RISE = 0.45, 0.03
 CLEAN_S, ALONE_S = 0.22, 0.3
 ANSWERS_NEEDED, MANY_ANSWERS = 3, 8
 MEMORY_S = 8.0
+# A light bird seems to stand still at the top of its flap, but not for this long.
+APEX_S = 0.5
 SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
 
 
@@ -136,7 +138,7 @@ class BirdSearch:
         """Whether it has lately gone further than so many menu birds bob, and is still moving."""
         if not self._geometry:
             return False
-        (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (1.5, 0.3))
+        (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (1.5, APEX_S))
         height = self._geometry.bird_height
         return len(near) > 2 and bool(
             np.ptp(far) > max(1.2 * height, bobs * BOB * self.field.height)
@@ -265,7 +267,9 @@ class BirdSearch:
         # Only a flight draws the search away, not a menu's bird that bobs or beats its wings.
         if old and column.span < max(1.5 * width, 2 * BOB * self.field.height):
             return
-        fits = old and field.is_like(old.field) and 0.75 < frame_s / old.frame_s < 1.3
+        # Counted at its display's rate, a slower game's path is full of holes.
+        longest = 1.1 if self._is_slow else 1.3
+        fits = old and field.is_like(old.field) and 0.75 < frame_s / old.frame_s < longest
         if old and fits and self._unseen < UNSEEN_LIMIT:
             strayed = abs(x - old.bird_x) + max(0, width - old.bird_width) * (not self._outlined)
             moved = strayed > (old.bird_width if self._outlined else 0.3 * width)

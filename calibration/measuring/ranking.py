@@ -9,6 +9,8 @@ from calibration.measuring.bird_search import Verdict
 # What an input's standing gains by a rise, a fall that it did not stop, or nothing at all.
 GAINS = {True: 1.0, False: -1.0, None: -0.15}
 BEST_STANDING, SHARED_STANDING, WORST_STANDING = 2.0, 0.3, -0.6
+# Presses that meet a menu or a dead bird leave this much standing for each rise on its record.
+EARNED, LONGEST_RECORD = 0.2, 3
 BETWEEN_LIVES_S = 0.7
 
 
@@ -19,6 +21,8 @@ class Ranking:
         self._standing = {control: -0.25 * rank for rank, control in enumerate(candidates)}
         if seen and seen in self._standing:
             self._standing[seen] = BEST_STANDING - GAINS[True]
+        # Rises that were surely its own, less falls.
+        self._record = dict.fromkeys(candidates, 0)
         # When each was last sent at all, chosen for a bird in the air, chosen before that, and
         # chosen first for one.
         self.sent_s, self._tried_s, self._before_s, self._led_s = (
@@ -43,10 +47,15 @@ class Ranking:
         control, answered, alone = verdict
         if control not in self._standing:
             return False
-        standing = self._standing[control] + GAINS[answered]
+        before, record = self._standing[control], self._record[control]
         if answered and not alone:
-            standing = max(self._standing[control], SHARED_STANDING)
-        self._standing[control] = min(max(standing, WORST_STANDING), BEST_STANDING)
+            standing = max(before, SHARED_STANDING)
+        else:
+            standing = (max(before, 0) if answered else before) + GAINS[answered]
+            record = min(max(record + round(GAINS[answered]), 0), LONGEST_RECORD)
+        least = EARNED * record or WORST_STANDING
+        self._standing[control] = min(max(standing, least), BEST_STANDING)
+        self._record[control] = record
         return bool(answered) and standing >= BEST_STANDING
 
     def credit_opener(self, opener: Step | None) -> None:

@@ -1,0 +1,29 @@
+"""Which input is taken for the flap, and which is tried next."""
+
+from calibration.control.inputs import FLAP_CONTROLS, Control
+from calibration.estimation.frame_period import fit_frame_period
+from calibration.measuring.bird_search import Verdict
+from calibration.measuring.ranking import Ranking
+
+
+def test_an_input_that_has_lifted_the_bird_leads_after_any_wait_at_a_menu():
+    ranking = Ranking(FLAP_CONTROLS, None)
+    ranking.weigh(Verdict(Control.CLICK, True, True))
+    ranking.weigh(Verdict(Control.UP, True, False))
+    for control in 20 * FLAP_CONTROLS:
+        ranking.weigh(Verdict(control, None, True))
+    assert (ranking.order[0], ranking.promising) == (Control.CLICK, True)
+
+
+def test_a_proven_input_gives_way_once_it_has_twice_failed_to_stop_a_fall():
+    ranking, tried = Ranking(FLAP_CONTROLS, Control.UP), []
+    assert ranking.weigh(Verdict(Control.UP, True, True))
+    for time_s in (1, 1.2, 1.4):
+        tried.append(ranking.next_to_try(0, time_s))
+        ranking.tried(tried[-1], time_s)
+    assert tried == [Control.UP, Control.UP, Control.SPACE]
+
+
+def test_the_frame_period_is_that_of_play_however_long_a_slow_menu_was_up():
+    times_s = [frame / 10 for frame in range(100)] + [10 + frame / 60 for frame in range(12)]
+    assert round(1 / fit_frame_period(times_s, False)) == 60
