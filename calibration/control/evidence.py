@@ -131,11 +131,17 @@ class Evidence:
 
     def _shows_play(self, image: Image) -> bool:
         """Sparks and specks on the ground seem to climb too, so the network must see a bird."""
-        fronts = [mover.front for mover in self._birds if self._flies_by_itself(mover)]
-        if not fronts:
+        fliers = [mover for mover in self._birds if self._flies_by_itself(mover)]
+        if not fliers:
             return False
         birds = find_birds(view_of_field(image, image, self._bounds))
-        return any(abs(front - bird.right) < bird.width / 2 for front in fronts for bird in birds)
+        # A title that bobs may be in the column of a bird that waits.
+        return any(
+            abs(flier.front - bird.right) < bird.width / 2
+            and abs(flier.path[-1].y - bird.point(0.5, 0.5)[1]) < 2 * bird.height
+            for flier in fliers
+            for bird in birds
+        )
 
     def _proof(self, mover: Mover, image: Image) -> Proof | None:
         # Earlier pictures may be of another tab, and later ones of a reload or of stopped pipes.

@@ -202,8 +202,9 @@ class Guard:
     def reconsider(self, image: Image) -> None:
         if self._shown:
             self.admits(image)
-        elif self.probe and not self._probes.still_sees(image):
-            self.probe = None
+        elif self.probe:
+            self._examined_s = self._clock.now()
+            self.probe = self.probe if self._probes.still_sees(image) else None
 
     @property
     def shows_the_game(self) -> bool:
