@@ -22,7 +22,9 @@ HASTE = 1e-4
 # Of a press that cannot be sent.
 HELD_COST = 1
 # The chances that the true height is a bin above the one seen, the same, or a bin below.
-MISJUDGED = np.array([[0.2, 0.6, 0.2]], np.float32)
+MISJUDGED = 0.2, 0.6, 0.2
+# Flaps are taken to vary by up to this many of their standard deviations.
+STRAYEST = 2.5
 
 # An outlook has three planes of values, by phase and height: of the better action, of a flap that
 # is sure to act at this step, and of one that is held up by a stall.
@@ -62,6 +64,11 @@ class Dynamics:
         self._landed_windows = sliding_window_view(self._landed, heights, axis=-1)
         self._flaps = ends[FLAP] - self._landings.start, self._pad + shifts[FLAP]
 
+        spread = physics.rise_spread_px / height_bin
+        # A spread of less than a bin is that of rounding, which is allowed for anyway.
+        reach = min(round(STRAYEST * spread), heights // 4) * (spread > 1)
+        strays = cv2.getGaussianKernel(2 * reach + 1, spread).ravel()
+        self._scatter = np.convolve(strays, MISJUDGED).astype(np.float32)[None]
         late = min(max(physics.late_share, LEAST_LATE_SHARE), 0.9) / stride
         # The chance that a stall lasts one step more.
         self._lasting = math.exp(-stride * physics.frame_s / STALL_S)
@@ -81,7 +88,7 @@ class Dynamics:
             arrived[..., pad, None],
             arrived[..., -pad - 1, None],
         )
-        cv2.filter2D(arrived[BEST, self._landings], -1, MISJUDGED, self._landed)
+        cv2.filter2D(arrived[BEST, self._landings], -1, self._scatter, self._landed)
         outlook, sure = self._windows[self._glides], self._landed_windows[self._flaps]
         glide, late, stalled, flap = outlook[BEST], outlook[SURE], outlook[STALLED], values[FLAP]
         cv2.addWeighted(sure, 1 - self._late - self._stalls, self._flap_cost, -1, 0, flap)

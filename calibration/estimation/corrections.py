@@ -15,8 +15,8 @@ FLAPS_FOR_DELAY, FLAPS_FOR_FLIGHT, FEWEST_PIPES = 4, 20, 5
 PIPES_FOR_BAND = 25
 # Changes smaller than this share of the gap, or of a speed, are not worth solving for.
 TOLERANCE = 0.015
-# A boost is fitted far less exactly.
-BOOST_TOLERANCE = 0.2
+# A boost and a spread are fitted far less exactly.
+BOOST_TOLERANCE, SPREAD_TOLERANCE = 0.2, 0.3
 
 Changes = dict[str, object]
 
@@ -30,6 +30,9 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
     if delay_moved or abs(fit.late_share - old.late_share) > 0.03 + 1 / fit.answered:
         changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
     many = fit.answered >= FLAPS_FOR_FLIGHT
+    least_px = max(TOLERANCE * old.gap_px, SPREAD_TOLERANCE * old.rise_spread_px)
+    if (wider_px := fit.rise_spread - old.rise_spread_px) > least_px or many * wider_px < -least_px:
+        changes["rise_spread_px"] = fit.rise_spread
     if fit.additive and (many or not old.boost_px):
         flight, boost, _, stops_fall = fit.additive
         if (

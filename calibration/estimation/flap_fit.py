@@ -29,6 +29,10 @@ WANDER = 0.04
 NOISE = 0.1
 # A whole curve comes back down to this share of its height.
 FALLS_BACK = 0.85
+# It takes so many whole climbs to tell how they vary.
+FEWEST_CLIMBS = 6
+# Of a normal distribution.
+DEVIATION_PER_MEDIAN = 1.48
 
 # A press's index, the tick before its flap showed, and the ticks from one to the other.
 Pair = tuple[int, int, int]
@@ -59,10 +63,20 @@ class FlapFit:
             "late_share": math.sqrt(late * (1 - late) / self.answered),
             "flight_px": float(np.linalg.norm([step.error for step in self.steps])),
             "carry_px": self.steps[0].error,
+            "rise_spread_px": self.rise_spread / math.sqrt(self.answered),
             "boost_px": self.additive.boost_error if self.additive else 0,
             # It is known in whole frames.
             "cooldown_s": frame_s / 2,
         }
+
+    @property
+    def rise_spread(self) -> float:
+        """Where flaps add up, they differ by design. So does a first step with a carry."""
+        start = int(len(self.carry) > 1)
+        rises = np.array([arc[start] - min(arc) for arc in self.arcs if arc[-1] > min(arc)])
+        if self.additive or len(rises) < FEWEST_CLIMBS:
+            return 0
+        return round(DEVIATION_PER_MEDIAN * float(np.median(np.abs(rises - np.median(rises)))), 1)
 
     @property
     def shows_a_fall(self) -> bool:

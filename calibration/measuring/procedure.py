@@ -258,6 +258,7 @@ def _physics(
         late_share=round(flaps.late_share, 3),
         flight_px=flaps.additive.flight if flaps.additive else flaps.flight,
         carry_px=(0.0,) if flaps.additive else flaps.carry,
+        rise_spread_px=flaps.rise_spread,
         boost_px=flaps.additive.boost if flaps.additive else 0,
         stops_fall=bool(flaps.additive and flaps.additive.stops_fall),
         cooldown_s=0 if flaps.additive else round(flaps.cooldown * frame.value, 4),

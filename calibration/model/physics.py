@@ -36,6 +36,8 @@ class Physics(Section):
     # The term for the speed at the flap: what a flap adds to the curve when it comes 0, 1, ...
     # frames after the last one. The last entry repeats for ever.
     carry_px: tuple[Offset, ...] = Field(min_length=1, max_length=1000)
+    # The standard deviation of how high a flap goes.
+    rise_spread_px: float = Field(default=0, ge=0, le=10_000)
     # If above 0, a flap does not start the curve over: it adds this much upward speed, in
     # pixels a frame, and the bird goes on from the part of the curve that has that speed.
     boost_px: float = Field(default=0, ge=0, le=10_000)

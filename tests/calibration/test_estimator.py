@@ -1,5 +1,6 @@
 """Live play corrects the model in both directions, from flights in the simulator."""
 
+import random
 from dataclasses import replace
 from itertools import islice
 
@@ -75,3 +76,30 @@ def test_an_impossible_refit_is_left_out_and_the_others_are_kept(profile, flight
     physics = learned(profile, flight, delay_s=0.15)
     assert physics.gap_px == profile.physics.gap_px
     assert physics.delay_frames == profile.physics.delay_frames
+
+
+@pytest.mark.parametrize(("stray", "spread_px"), [(0, 0), (0.15, 6)])
+def test_the_spread_of_a_flaps_height_is_learned(profile, flight, stray, spread_px):
+    dice, moments, before_y, offset, gain = random.Random(0), [], flight[0].scene.bird.y, 0, 0
+    for scene, decision, pressed_s in flight:
+        # Each climb is stretched by a share of its own.
+        offset += gain * min(scene.bird.y - before_y, 0)
+        before_y, gain = scene.bird.y, dice.gauss(0, stray) if pressed_s else gain
+        bird = replace(scene.bird, y=scene.bird.y + offset)
+        moments.append(Moment(replace(scene, bird=bird), decision, pressed_s))
+    physics = learned(profile, moments, rise_spread_px=3)
+    assert physics.rise_spread_px == pytest.approx(spread_px, abs=2)
+
+
+def test_a_flap_that_varies_is_given_more_room_below_the_upper_pipe(profile):
+    def least_room(spread_px):
+        agent = QAgent(Solver(edited(profile, rise_spread_px=spread_px)))
+        scenes = (moment.scene for moment in islice(fly(Simulator(profile, 0), agent), 900))
+        return min(
+            scene.bird.y - gap.top
+            for scene in scenes
+            for gap in scene.gaps
+            if gap.left < scene.bird.x < gap.right
+        )
+
+    assert least_room(5) > least_room(0) + 3
