@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.starts import is_found_within, start_a_life, starts_unaided
-from benchmarks.virtual import calibrate_on, play_on
+from benchmarks.virtual import calibrate_on, calibration_on, play_on
 from benchmarks.workbench import Setup, Workbench
 from bundled_game.design import BIRD, BUTTON, Death, LifeCycle, Start, Style, Wiring
 from bundled_game.rules import Ground, Rules
@@ -494,6 +494,22 @@ def test_a_launched_game_may_change_its_title_but_not_its_picture_as_well(profil
 
     failure = play(bench, profile, 30 if other_page else 9, switch).outcome.failure
     assert (bench.sent[-1][0] < 6.2, ELSEWHERE in str(failure)) == (other_page, other_page)
+
+
+@pytest.mark.slow
+def test_an_advertisement_that_changes_faster_than_the_game_is_not_measured(known):
+    window = recalled(known)
+
+    def page(image):
+        image = image.copy()
+        image[200:330, 20:100] = round(75 * window.now()) * 37 % 256
+        return image
+
+    window.shows = page
+    window.rig().next_frame()
+    assert calibration_on(window, is_rough=True).profile.physics.frame_s == pytest.approx(
+        1 / 30, 0.02
+    )
 
 
 def test_the_guard_outlasts_each_spell_of_play(known):
