@@ -55,13 +55,14 @@ class Probes:
         self._game: GamePicture | None = None
         self._attempt, self._prompted = Attempt(now), Prompted(now)
         # How many have been sent, and whether the one that is due answers a prompt.
-        self._count, self._is_prompted, self._first_s = 0, False, math.inf
+        self._count, self._is_prompted = 0, False
+        # When the window was first watched, and when a bird last fell in it.
+        self._first_s, self._fell_s = math.inf, -math.inf
         # The order in which to try catching a falling bird, and what is left to try otherwise.
         self._flaps, self._round = deque(FLAP_CONTROLS), deque[Control | None]()
         # How many tries the present fall has had.
         self._catches = 0
         self._looked_s = self._sent_s = self._refused_s = self._landing_s = -math.inf
-        self._fell_s = -math.inf
         self._is_over = self._is_catching = self._was_moving = self._may_be_a_video = False
         # A screen that has come of a probe may be locked at first, and so gets a second round.
         self._may_repeat = False
@@ -99,8 +100,15 @@ class Probes:
         if self._is_over or evidence.self_playing:
             return None
         step = self._by_looks(image, evidence)
-        self._is_prompted = step is None
-        return step or self._by_prompt(image, evidence)
+        # That may have found it to be a video.
+        self._is_prompted = not (step or self._is_over)
+        return self._by_prompt(image, evidence) if self._is_prompted else step
+
+    def still_sees(self, image: Image) -> bool:
+        """Whether this picture shows what the step that is due was chosen for."""
+        if self._is_prompted:
+            return self._prompted.still_sees(image)
+        return bool(self._game and self._seen_again(self._game, image))
 
     def _by_prompt(self, image: Image, evidence: Evidence) -> Step | None:
         """Only while the picture does not look like the game, and nothing is in flight."""
@@ -128,11 +136,6 @@ class Probes:
             self._watch_leap(evidence)
             return None
         return self._later(self._game, image, evidence)
-
-    def still_sees(self, image: Image) -> bool:
-        if self._is_prompted:
-            return self._prompted.still_sees(image)
-        return bool(self._game and self._seen_again(self._game, image))
 
     def _look(self, image: Image) -> None:
         # What has changed while the user was at work, as by a scroll, is no motion of its own.
