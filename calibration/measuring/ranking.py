@@ -69,8 +69,9 @@ class Ranking:
         Until one shows promise they take turns to go first, as a short life has no time for all.
         """
         order = sorted(self._standing, key=lambda c: (-self._standing[c], self._tried_s[c]))
-        if self._is_new_life(now_s) and not self.promising:
-            return min(order, key=self._led_s.__getitem__)
+        if self._is_new_life(now_s):
+            return order[0] if self.promising else min(order, key=self._led_s.__getitem__)
+        falling_since_s = max(falling_since_s, *self._led_s.values())
         # A press can be lost, so one that is proven gets a second try.
         latest_s = self._before_s if self.proven else self._tried_s
         untried = [c for c in order if latest_s[c] < falling_since_s]

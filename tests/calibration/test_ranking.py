@@ -24,6 +24,12 @@ def test_a_proven_input_gives_way_once_it_has_twice_failed_to_stop_a_fall():
     assert tried == [Control.UP, Control.UP, Control.SPACE]
 
 
+def test_the_best_input_leads_a_new_life_though_it_could_not_lift_the_last_ones_dead_bird():
+    ranking = Ranking(FLAP_CONTROLS, Control.SPACE)
+    ranking.tried(Control.SPACE, 1)
+    assert [ranking.next_to_try(0, now_s) for now_s in (1.2, 3)] == [Control.UP, Control.SPACE]
+
+
 def test_the_frame_period_is_that_of_play_however_long_a_slow_menu_was_up():
     times_s = [frame / 10 for frame in range(100)] + [10 + frame / 60 for frame in range(12)]
     assert round(1 / fit_frame_period(times_s, False)) == 60
