@@ -23,10 +23,9 @@ class Ranking:
             self._standing[seen] = BEST_STANDING - GAINS[True]
         # Rises that were surely its own, less falls.
         self._record = dict.fromkeys(candidates, 0)
-        # When each was last sent at all, chosen for a bird in the air, chosen before that, and
-        # chosen first for one.
-        self.sent_s, self._tried_s, self._before_s, self._led_s = (
-            dict.fromkeys(candidates, -math.inf) for _ in range(4)
+        # When each was last sent at all, chosen for a bird in the air, and chosen first for one.
+        self.sent_s, self._tried_s, self._led_s = (
+            dict.fromkeys(candidates, -math.inf) for _ in range(3)
         )
 
     @property
@@ -72,15 +71,13 @@ class Ranking:
         if self._is_new_life(now_s):
             return order[0] if self.promising else min(order, key=self._led_s.__getitem__)
         falling_since_s = max(falling_since_s, *self._led_s.values())
-        # A press can be lost, so one that is proven gets a second try.
-        latest_s = self._before_s if self.proven else self._tried_s
-        untried = [c for c in order if latest_s[c] < falling_since_s]
+        untried = [c for c in order if self.proven or self._tried_s[c] < falling_since_s]
         return untried[0] if untried else min(order, key=self._tried_s.__getitem__)
 
     def tried(self, control: Control, time_s: float) -> None:
         if self._is_new_life(time_s):
             self._led_s[control] = time_s
-        self._before_s[control], self._tried_s[control] = self._tried_s[control], time_s
+        self._tried_s[control] = time_s
 
     def _is_new_life(self, now_s: float) -> bool:
         return now_s - max(self._tried_s.values()) > BETWEEN_LIVES_S

@@ -15,15 +15,6 @@ def test_an_input_that_has_lifted_the_bird_leads_after_any_wait_at_a_menu():
     assert (ranking.order[0], ranking.promising) == (Control.CLICK, True)
 
 
-def test_a_proven_input_gives_way_once_it_has_twice_failed_to_stop_a_fall():
-    ranking, tried = Ranking(FLAP_CONTROLS, Control.UP), []
-    assert ranking.weigh(Verdict(Control.UP, True, True))
-    for time_s in (1, 1.2, 1.4):
-        tried.append(ranking.next_to_try(0, time_s))
-        ranking.tried(tried[-1], time_s)
-    assert tried == [Control.UP, Control.UP, Control.SPACE]
-
-
 def test_the_best_input_leads_a_new_life_though_it_could_not_lift_the_last_ones_dead_bird():
     ranking = Ranking(FLAP_CONTROLS, Control.SPACE)
     ranking.tried(Control.SPACE, 1)
