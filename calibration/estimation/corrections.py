@@ -31,7 +31,8 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
         changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
     many = fit.answered >= FLAPS_FOR_FLIGHT
     least_px = max(TOLERANCE * old.gap_px, SPREAD_TOLERANCE * old.rise_spread_px)
-    if (wider_px := fit.rise_spread - old.rise_spread_px) > least_px or many * wider_px < -least_px:
+    wider_px = fit.rise_spread - old.rise_spread_px
+    if wider_px > least_px or (many and wider_px < -least_px):
         changes["rise_spread_px"] = fit.rise_spread
     if fit.additive and (many or not old.boost_px):
         flight, boost, _, stops_fall = fit.additive

@@ -15,9 +15,11 @@ PROMPT = re.compile(
     "(space|enter|anykey|[a-z])(?:bar|key)?|click|tap)(?:here|anywhere)?(?:to|para|pour)"
 )
 NAMES = {"anykey": "space", None: "click"}
-FLAPPING = "flap,jump,fly,saltar,volar,pular,voar,sauter,voler"
 # Other programs ask to continue or to reset too, but only a game asks for these.
-PLAYING = f"{FLAPPING},play,start,restart,retry,replay,begin,try again,jugar,jogar,jouer"
+PLAYING = (
+    "flap,jump,fly,play,start,restart,retry,replay,begin,try again,"
+    "saltar,volar,jugar,pular,voar,jogar,sauter,voler,jouer"
+)
 # A sentence is this many times as wide as it is high, at the least.
 SENTENCE = 5
 # A screen with little else has edges in less than this share, and at most that many lines.
@@ -34,10 +36,10 @@ class Prompt(NamedTuple):
     control: str
 
 
-def named_controls(image: Image, field: Rect, purposes: str = WELCOME) -> list[str]:
-    """What the screen says to press for any of these."""
+def named_controls(image: Image, field: Rect) -> list[str]:
+    """What the screen says to press for a way in."""
     lines = _lines(image, field, field.height).values()
-    named = (control for text in lines for _, control in _asked_in(text, purposes))
+    named = (control for text in lines for _, control in _asked_in(text, WELCOME))
     return list(dict.fromkeys(named))
 
 
@@ -57,7 +59,9 @@ def _prompt_in(image: Image, area: Rect) -> Prompt | None:
     lines = _lines(image, area, max(READ_ROWS, len(image) * 2 // 3))
     rows: list[Rect] = []
     for box in lines:
-        rows += [box] * all(box.overlap(other).is_empty for other in rows)
+        # One line is found at several greys.
+        if all(box.overlap(other).is_empty for other in rows):
+            rows.append(box)
     prompts = (
         Prompt(box, control)
         for box, text in lines.items()
