@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
@@ -89,13 +90,17 @@ def window_titled(desktop: Desktop, title: str, limit_s: float = 20) -> Window:
     return found[0]
 
 
-def wait_for_line(bot: subprocess.Popen[str], *openings: str) -> None:
-    said = []
-    for line in bot.stderr or ():
-        if line.startswith(openings):
-            return
-        said.append(line)
-    raise AssertionError("".join(said))
+def wait_for_line(bot: subprocess.Popen[str], *openings: str, limit_s: float = 120) -> None:
+    said, deadline = [], threading.Timer(limit_s, bot.kill)
+    deadline.start()
+    try:
+        for line in bot.stderr or ():
+            if line.startswith(openings):
+                return
+            said.append(line)
+    finally:
+        deadline.cancel()
+    raise AssertionError(f"No line began with any of {openings}:\n{''.join(said)}")
 
 
 def _window_of(desktop: Desktop, process: subprocess.Popen[bytes], title: str) -> Window:
