@@ -10,7 +10,7 @@ from calibration.control.inputs import Control, Spot, Step, UserInput, control_o
 from calibration.control.probes import Probes
 from calibration.control.recognition import Recogniser, Screens
 from vision.capture.camera import Clock, Screen
-from vision.perception.game_picture import TOOLBAR
+from vision.perception.game_picture import SAME_PLACE_PX, TOOLBAR
 from vision.perception.landmarks import Planes
 from vision.perception.menus import calm_point
 from vision.picture import Image, Point, Rect
@@ -23,7 +23,6 @@ GRACE_S = 1.0
 REST_S = 2.0
 # A measured field ends at the floor, and buttons may lie this share of its height below that.
 BELOW_FLOOR = 0.3
-SAME_PLACE_PX = 8
 
 TAKE_OVER = "start a life and I will take over."
 NO_EVIDENCE = f"Nothing yet shows that this window is a game. If it is, {TAKE_OVER}"

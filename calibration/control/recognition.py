@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from vision.capture.camera import same_title
-from vision.perception.game_picture import TOOLBAR
+from vision.perception.game_picture import TOOLBAR, show_one_game
 from vision.perception.landmarks import FAINT, STRONG, Grid, Planes, Views, changed
 from vision.picture import Image, Rect, runs
 
@@ -49,7 +49,8 @@ class Recogniser:
     """A game may draw what it likes in its field, for as long as nothing else has happened.
 
     Once the rest of the window or its title has changed, or the user has been at work in it, the
-    picture has to be like a screen that the game has shown before.
+    picture has to be like a screen that the game has shown before. If the user has changed neither,
+    it is enough that the network sees a game in the same place.
     """
 
     def __init__(self, screens: Screens, title: Callable[[], str]) -> None:
@@ -62,6 +63,9 @@ class Recogniser:
         # The latest sample that was of the game, and one to learn from together with a later one.
         self._accepted: Image | None = None
         self._earlier: tuple[float, Image] | None = None
+        # The picture that the first was taken from, and when another was last compared with it.
+        self._picture: Image | None = None
+        self._compared_s = -math.inf
         self._latest: Image | None = None
         self._changes_s: deque[float] = deque(maxlen=ANIMATED)
         self._doubted, self._clicked_s = True, -math.inf
@@ -83,6 +87,7 @@ class Recogniser:
 
     def trust(self, image: Image) -> None:
         """This picture is surely of the game."""
+        self._picture = image
         self._accepted = self._latest = self._grid.sample(image)
         self._title, self._doubted, self._clicked_s = self._read_title(), False, -math.inf
 
@@ -107,11 +112,13 @@ class Recogniser:
         if self.is_framed and self._latest is not None and not self._doubted:
             self._ignore_advertisements(changed(self._latest, sample))
         known = not self._hangs_over(sample) and (
-            self._is_its_own_doing(sample, time_s) or self._is_known(sample, time_s)
+            self._is_its_own_doing(sample, time_s)
+            or self._is_known(sample, time_s)
+            or self._has_gone_on(image, sample, time_s)
         )
         self._latest = sample
         if known:
-            self._accepted = sample
+            self._accepted, self._picture = sample, image
         else:
             self._earlier = None
             # A click stays under suspicion for as long as its page is there.
@@ -219,3 +226,16 @@ class Recogniser:
         if self._doubted:
             self._title, self._doubted = self._read_title(), False
         return True
+
+    def _has_gone_on(self, image: Image, sample: Image, time_s: float) -> bool:
+        """A game that is left alone ends on a screen that play passes too quickly to learn."""
+        if not self._doubted or self._picture is None or time_s - self._compared_s < LEARN_S:
+            return False
+        assert self._accepted is not None and self._title is not None
+        self._compared_s = time_s
+        self._doubted = not (
+            same_title(self._title, self._read_title())
+            and self._is_framed_alike(changed(self._accepted, sample))
+            and show_one_game(self._picture, image)
+        )
+        return not self._doubted

@@ -382,6 +382,17 @@ def test_no_key_follows_the_users_shortcut_until_they_rest_and_the_field_is_clic
     assert (control, time_s > (10 if shows else 8)) == (Control.CLICK, True)
 
 
+@pytest.mark.parametrize("shows", [None, scrolled, document])
+def test_after_the_users_input_an_unknown_screen_will_do_if_it_is_a_game_in_place(profile, shows):
+    window = Window(CLASSIC)
+    window.rig().guard.recall(Screens(window.size, Rect(0, 0, *window.size), []))
+    assert is_found_within(window, 5)
+    window.user_press(None)
+    window.shows, sent = shows, len(window.sent)
+    play(window, profile, 5)
+    assert (len(window.sent) > sent) == (not shows)
+
+
 def test_a_new_screen_of_the_games_own_is_no_pause_even_beside_an_advertisement(known):
     window, obstacles = recalled(known), set()
 

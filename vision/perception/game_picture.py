@@ -29,6 +29,7 @@ PLAIN, GRAINY = 0.85, 0.1
 TOOLBAR = 0.18
 # Beside a field that is alone there are fewer edges than this, as a share of its own area.
 LITTLE_INK = 0.01
+SAME_PLACE_PX = 8
 
 
 class GamePicture(NamedTuple):
@@ -60,6 +61,14 @@ def find_game(image: Image) -> GamePicture | None:
     if _has_ground(view) or (has_parts and view.segmentation.verdict > LIKELY):
         return GamePicture(view, fills, is_alone, has_pipes)
     return None
+
+
+def show_one_game(first: Image, second: Image) -> bool:
+    """Whether both show a game, with its borders and its ground in the same places."""
+    if not ((after := find_game(second)) and (before := find_game(first))):
+        return False
+    places = [(*game.field, ground_top(game.view) or 0) for game in (before, after)]
+    return bool(np.ptp(places, axis=0).max() <= SAME_PLACE_PX)
 
 
 def _is_understood(view: View) -> bool:
