@@ -66,6 +66,17 @@ def test_a_pipe_that_is_leaving_the_field_and_shows_no_scroll_is_counted_and_can
     assert lives.wait(1.5, hidden=False)
 
 
+@pytest.mark.parametrize(("step", "deaths"), [(4, 0), (0, 1)], ids=["it leaves", "it stands"])
+def test_a_pipe_that_pauses_and_then_shows_no_scroll_has_halted_unless_it_leaves(step, deaths):
+    lives, left, endings = Lives(LOOK), 140, []
+    for tick, y in enumerate(ARC * 2):
+        shift = 4 if tick < 25 else 0 if tick < 27 else None
+        left -= step if shift is None else shift
+        gaps = (Gap(1, left, left + 52, 130, 230),)
+        endings.append(lives.see(tick / 30, tick, Bird(74, y, 34, 24), gaps, shift))
+    assert sum(map(bool, endings)) == deaths
+
+
 def test_a_bird_that_sinks_on_through_a_pipe_died_there_and_did_not_pass_it():
     # It meets the upper pipe at tick 17, and is level with the gap as the pipe goes by.
     sinking = [190 + 3 * k for k in range(60)]

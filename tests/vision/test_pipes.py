@@ -25,8 +25,8 @@ def picture(lefts, top=TOP, bottom=BOTTOM):
     return image
 
 
-def scenes(pictures):
-    tracker = Tracker(GEOMETRY)
+def scenes(pictures, geometry=GEOMETRY):
+    tracker = Tracker(geometry)
     for tick, image in enumerate(pictures):
         yield tracker.see(Frame(tick / 30, image))
         tracker.study()
@@ -42,6 +42,24 @@ def test_a_pair_is_exact_to_the_pixel_wherever_it_appears(start):
     seen = list(scenes([picture([])] * 10 + [picture([left]) for left in lefts]))[10:]
     for left, scene in list(zip(lefts, seen, strict=True))[25:]:
         assert edges(scene) == [(left, left + WIDTH, TOP, BOTTOM)]
+
+
+UNMEASURED = replace(GEOMETRY, pipe_width=None, scroll_per_frame=None)
+
+
+def test_a_pipe_of_unknown_speed_is_followed_up_to_a_bird_at_the_edge():
+    lefts = range(400, 10, -SCROLL)
+    *_, last = scenes((picture([left]) for left in lefts), replace(UNMEASURED, bird_x=20))
+    assert edges(last) == [(lefts[-1], lefts[-1] + WIDTH, TOP, BOTTOM)]
+
+
+def test_after_a_stall_a_pipe_is_not_taken_for_its_twin():
+    tracker = Tracker(UNMEASURED)
+    for tick in range(41):
+        left = 600 - SCROLL * tick
+        scene = tracker.see(Frame(tick / 30 + 0.18 * (tick == 40), picture([left - 170, left])))
+        tracker.study()
+    assert [gap.left for gap in scene.gaps] == [left - 170, left]
 
 
 @pytest.mark.parametrize("closes", [False, True], ids=["together", "against each other"])

@@ -61,6 +61,7 @@ class Life:
         # The tick at which each pipe was passed, under its number.
         self.passed: dict[int, int] = {}
         self._ahead: set[int] = set()
+        self._gaps: tuple[Gap, ...] = ()
         # Above this, the bird cannot be lying on the ground.
         self._airborne_y: float = geometry.field.point(0, LOW)[1]
         self._flapped = self._sank = self._moved = self.unhalted = start
@@ -118,13 +119,19 @@ class Life:
             self._sank = now
         # Pipes that stood still and were then forgotten have still halted.
         halting = shift == 0 and self._scrolled_s > -math.inf
-        self._halted = halting or (self._halted and shift is None)
+        self._halted = halting or (self._halted and shift is None and not self._coast(gaps))
+        self._gaps = gaps
         if not self._halted:
             self.unhalted = now
         if shift:
             self._scrolled_s = time_s
         if not self._halted:
             self._count(now, gaps)
+
+    def _coast(self, gaps: tuple[Gap, ...]) -> bool:
+        """Whether one has moved on, too near the field's edge to show how far."""
+        lefts = {gap.number: gap.left for gap in self._gaps}
+        return any(gap.left < lefts.get(gap.number, -math.inf) for gap in gaps)
 
     @property
     def is_idle(self) -> bool:

@@ -126,7 +126,12 @@ class PipeTracker:
         speed = 1.5 * (self._speed or 0) or FASTEST_SCROLL * field.height
         # A late frame can be followed at once by the next.
         most = round(speed * (self._picture_s - pipe.moved_s + 0.03)) + 2
-        return pipe.find(self._uprights, min(most, field.width // 2))
+        most = min(most, field.width // 2)
+        if pipe.span[1] <= self._geometry.bird_x or (room := pipe.room(self._uprights)) >= most:
+            return pipe.find(self._uprights, most)
+        # One that has yet to pass the bird is sought as far as it can be, but may have gone further.
+        found = pipe.find(self._uprights, room) if room > 0 else None
+        return found if found and found[1] > SURE_FIT else None
 
     def _scroll_behind(self) -> int:
         """For when those ahead have changed their looks. A restart leaves none behind either."""
