@@ -154,7 +154,7 @@ def test_a_game_that_cannot_be_restarted_fails_at_the_restart():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("covered_s", [1, 7, 12])
+@pytest.mark.parametrize("covered_s", [thorough(1), 7, thorough(12)])
 def test_calibration_waits_out_a_cover_and_measures_nothing_across_it(profile, covered_s):
     bench = Workbench(Setup())
 

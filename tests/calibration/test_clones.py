@@ -30,7 +30,7 @@ def played(bench, duration_s=20):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [1, 2, *map(thorough, range(3, 6))])
+@pytest.mark.parametrize("seed", [1, *map(thorough, range(2, 6))])
 def test_a_fixed_sample_of_random_games(seed):
     result = variety.attempt(seed, pipes=10, deaths=2)
     assert (result.fault, result.misclicks) == ("", 0)
@@ -46,7 +46,7 @@ def test_a_fixed_sample_of_random_games(seed):
         {"flight": Flight.JUMP, "flap": -35},
         {"extra_gap": 60, "extra_spacing": 120, "missing_half": 0.3},
         {"ground": Ground.PAINT},
-        {"pipe_width": 125, "spacing": 300, "width": 420},
+        thorough({"pipe_width": 125, "spacing": 300, "width": 420}),
     ],
     ids=["eased and steady", "jump", "uneven course", "painted ground", "wide pipes"],
 )

@@ -28,6 +28,7 @@ from calibration.control.inputs import FLAP_CONTROLS, Control, Spot
 from calibration.control.restart import PACE_S, STEP_S, Restarter
 from calibration.measuring.probe import find_flap
 from tests.calibration.test_clones import ROOMY, bench_for, played
+from tests.marks import thorough
 from vision.errors import UserError
 from vision.perception.menus import find_buttons
 from vision.perception.view import View
@@ -66,9 +67,9 @@ def by_button(*buttons, **traits):
     [
         by_button("Retry", "Share", face=Face.BARE_ICON, title=BUTTON),
         by_button("Aloita", "Exit", entrance=Entrance.FADE),
-        by_button("Play", "Share", entrance=Entrance.SLIDE, lock_s=2),
+        thorough(by_button("Play", "Share", entrance=Entrance.SLIDE, lock_s=2)),
         by_button("OK", notice=True, title="r", back_to_title=True),
-        LifeCycle(restart=BIRD),
+        thorough(LifeCycle(restart=BIRD)),
     ],
     ids=["an arrow alone", "an unknown word fades in", "slides in", "three steps", "the bird"],
 )
