@@ -24,6 +24,12 @@ ANSWER_S, APEX_S = 0.55, 0.9
 QUIET_S = 1.5
 # A fallen bird stays down for this long.
 LANDED_S = 0.5
+# A window is watched for the first of these before anything is sent, and each input has the second
+# to show its effect.
+WATCH_S, EFFECT_S = 1.3, 0.6
+# After a flap, nothing is pressed for the first of these, so that the bird can be seen to fall, nor
+# until a slow one has lain for the second.
+HANDS_OFF_S, DOWN_S = QUIET_S + 1.2, 2 * LANDED_S
 # So many climbs in a row, one for each press, need no fall after them.
 ANSWERS = 4
 # In the mover's own sizes: the highest bob in a menu, and the least fall with no climb before it.

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from calibration.control.attempt import PATIENCE_S, Attempt, Try
-from calibration.control.evidence import APEX_S, LANDED_S, QUIET_S, Evidence
+from calibration.control.evidence import APEX_S, DOWN_S, EFFECT_S, HANDS_OFF_S, WATCH_S, Evidence
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot, Step
 from calibration.control.prompted import Prompted
 from vision.perception.game_picture import GamePicture, find_game
@@ -13,15 +13,10 @@ from vision.perception.menus import calm_point, find_birds, find_buttons
 from vision.perception.prompts import named_controls
 from vision.picture import Image
 
-# A game is watched for the first of these before anything is sent. If its bird is in the air, it
-# is watched for the second, in which time a video's would flap by itself.
-WATCH_S, WATCH_FLIGHT_S = 1.3, 3.5
-# Pictures are compared this often. A probe has that long to show its effect, or with the bird
-# falling only the last.
-LOOK_S, EFFECT_S, QUICK_S = 0.25, 0.6, 0.11
-# After a flap, nothing is pressed for the first of these, so that the bird can be seen to fall, nor
-# until a slow one has lain for the second.
-HANDS_OFF_S, DOWN_S = QUIET_S + 1.2, 2 * LANDED_S
+# A game whose bird is in the air is watched for this long, in which a video's would flap by itself.
+WATCH_FLIGHT_S = 3.5
+# Pictures are compared this often. With the bird falling, a probe has that long to show its effect.
+LOOK_S, QUICK_S = 0.25, 0.11
 # A video has been seen to pause, or to go on, within this long.
 PAUSE_S = 1.2
 # A video that a click does not stop shows a flight within this long.
@@ -56,8 +51,6 @@ class Probes:
         self._attempt, self._prompted = Attempt(now), Prompted(now)
         # How many have been sent, and whether the one that is due answers a prompt.
         self._count, self._is_prompted = 0, False
-        # When the window was first watched, and when a bird last fell in it.
-        self._first_s, self._fell_s = math.inf, -math.inf
         # The order in which to try catching a falling bird, and what is left to try otherwise.
         self._flaps, self._round = deque(FLAP_CONTROLS), deque[Control | None]()
         # How many tries the present fall has had.
@@ -91,7 +84,7 @@ class Probes:
     def end(self) -> None:
         """If none has been sent yet, the game is only looked for afresh."""
         self._is_over |= bool(self._count)
-        self._game, self._prompted, self._first_s = None, Prompted(self._now), math.inf
+        self._game, self._prompted = None, Prompted(self._now)
 
     def next(self, image: Image, evidence: Evidence) -> Step | None:
         """What to send now. Give it every picture, and call `sent` if that is done."""
@@ -102,25 +95,17 @@ class Probes:
         step = self._by_looks(image, evidence)
         # That may have found it to be a video.
         self._is_prompted = not (step or self._is_over)
-        return self._by_prompt(image, evidence) if self._is_prompted else step
+        if not self._is_prompted:
+            return step
+        self._prompted.watch(evidence)
+        looks_like_it = self._game and self._now() - self._refused_s > 2 * LOOK_S
+        return None if looks_like_it else self._prompted.next(image, self._sent_s)
 
     def still_sees(self, image: Image) -> bool:
         """Whether this picture shows what the step that is due was chosen for."""
         if self._is_prompted:
             return self._prompted.still_sees(image)
         return bool(self._game and self._seen_again(self._game, image))
-
-    def _by_prompt(self, image: Image, evidence: Evidence) -> Step | None:
-        """Only while the picture does not look like the game, and nothing is in flight."""
-        now_s = self._now()
-        self._first_s = min(self._first_s, now_s)
-        if evidence.is_falling:
-            self._fell_s = now_s
-            self._prompted.renew()
-        looks_like_it = self._game and now_s - self._refused_s > 2 * LOOK_S
-        wait_s = EFFECT_S if self._prompted.has_more else HANDS_OFF_S
-        due_s = max(self._first_s + WATCH_S, self._sent_s + wait_s, self._fell_s + DOWN_S)
-        return None if looks_like_it or now_s < due_s else self._prompted.next(image)
 
     def _by_looks(self, image: Image, evidence: Evidence) -> Step | None:
         now_s = self._now()

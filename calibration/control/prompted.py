@@ -7,6 +7,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from calibration.control.evidence import DOWN_S, EFFECT_S, HANDS_OFF_S, WATCH_S, Evidence
 from calibration.control.inputs import Control, Spot, Step
 from calibration.control.recognition import NEW_SCREEN
 from vision.perception.landmarks import Grid, changed
@@ -27,25 +28,34 @@ class Prompted:
         self._seen: tuple[Prompt, Image] | None = None
         self._steps = deque[Step]()
         self._answered: set[str] = set()
+        # When the window was first watched, and when a bird last fell in it.
+        self._first_s, self._fell_s = math.inf, -math.inf
 
     @property
-    def has_more(self) -> bool:
+    def _has_more(self) -> bool:
         return bool(self._steps) and self._now() - self._read_s < BLINK_S
 
-    def next(self, image: Image) -> Step | None:
-        if not self.has_more and self._now() - self._read_s > READ_S:
+    def watch(self, evidence: Evidence) -> None:
+        self._first_s = min(self._first_s, self._now())
+        if evidence.is_falling:
+            self._fell_s = self._now()
+            # A bird has flown, so the same prompt is worth another answer.
+            self._answered.clear()
+
+    def next(self, image: Image, sent_s: float) -> Step | None:
+        """Nothing while the input that was sent then may be taking effect, or a bird falls."""
+        wait_s = EFFECT_S if self._has_more else HANDS_OFF_S
+        if self._now() < max(self._first_s + WATCH_S, sent_s + wait_s, self._fell_s + DOWN_S):
+            return None
+        if not self._has_more and self._now() - self._read_s > READ_S:
             self._read(image)
-        return self._steps[0] if self.has_more and self.still_sees(image) else None
+        return self._steps[0] if self._has_more and self.still_sees(image) else None
 
     def sent(self) -> None:
         assert self._seen
         self._answered.add(self._seen[0].control)
         self._steps.popleft()
         self._read_s = self._now()
-
-    def renew(self) -> None:
-        """A bird has flown, so the same prompt is worth another answer."""
-        self._answered.clear()
 
     def still_sees(self, image: Image) -> bool:
         assert self._seen

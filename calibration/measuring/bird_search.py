@@ -29,7 +29,7 @@ CLEAN_S, ALONE_S = 0.22, 0.3
 ANSWERS_NEEDED, MANY_ANSWERS = 3, 8
 MEMORY_S = 8.0
 # A light bird seems to stand still at the top of its flap, but not for this long.
-APEX_S = 0.5
+HANG_S = 0.5
 SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
 
 
@@ -138,7 +138,7 @@ class BirdSearch:
         """Whether it has lately gone further than so many menu birds bob, and is still moving."""
         if not self._geometry:
             return False
-        (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (1.5, APEX_S))
+        (_, far), (_, near) = (self._path(self._now_s - s, self._now_s) for s in (1.5, HANG_S))
         height = self._geometry.bird_height
         return len(near) > 2 and bool(
             np.ptp(far) > max(1.2 * height, bobs * BOB * self.field.height)

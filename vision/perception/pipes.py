@@ -129,7 +129,7 @@ class PipeTracker:
         most = min(most, field.width // 2)
         if pipe.span[1] <= self._geometry.bird_x or (room := pipe.room(self._uprights)) >= most:
             return pipe.find(self._uprights, most)
-        # One that has yet to pass the bird is sought as far as it can be, but may have gone further.
+        # One that has yet to pass the bird is sought as far as it can be. It may be further on.
         found = pipe.find(self._uprights, room) if room > 0 else None
         return found if found and found[1] > SURE_FIT else None
 
