@@ -8,6 +8,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 # A gap with less than this share of it to spare is tight.
 TIGHT = 0.15
+# A climb is all but over at the first of these shares of its height. A steady one is within the
+# second of half way at half time, where a parabola is at two thirds.
+CLIMBED, STEADY = 0.95, 0.06
 
 Length = Annotated[float, Field(gt=0, le=10_000)]
 Offset = Annotated[float, Field(ge=-10_000, le=10_000)]
@@ -86,12 +89,13 @@ class Physics(Section):
 
     @property
     def rest_frames(self) -> int:
-        """How long after a flap another would be ignored, or would only put off the climb.
+        """How long after a flap another would be ignored, or would not speed the climb.
 
-        Putting it off holds the bird level, which is the way through a gap that a flap fills.
+        Putting off an eased climb holds the bird level, which is the way through a gap that a flap
+        fills. A steady one is often a timer's work, and a second timer would double it.
         """
         run_up = _run_up(self.flight_px) if self.spare_px > TIGHT * self.gap_px else 0
-        return max(run_up, round(self.cooldown_s / self.frame_s))
+        return max(run_up, _steady_climb(self.flight_px), round(self.cooldown_s / self.frame_s))
 
     @property
     def spare_px(self) -> float:
@@ -130,6 +134,14 @@ def _run_up(flight: tuple[float, ...]) -> int:
     """Frames until a flap has climbed at half its best mean speed. An eased one takes many."""
     speeds = np.divide(flight, np.arange(1, len(flight) + 1))
     return int(np.argmax(speeds <= speeds.min() / 2)) + 1
+
+
+@lru_cache(8)
+def _steady_climb(flight: tuple[float, ...]) -> int:
+    """How many frames it lasts, or 0 if it changes speed."""
+    frames = int(np.argmax(np.less_equal(flight, CLIMBED * min(flight)))) + 1
+    half_way = np.interp(frames / 2, range(frames + 1), (0, *flight[:frames]))
+    return frames * bool(abs(half_way - flight[frames - 1] / 2) < STEADY * -flight[frames - 1])
 
 
 @lru_cache(8)

@@ -64,3 +64,13 @@ def test_one_wild_sighting_is_ignored_and_a_run_of_them_is_followed(
         y = 200 + profile.physics.drop(tick)
         estimate = flight.follow(seen(tick, y + 80 * (tick in wild_ticks)))
     assert estimate - y == pytest.approx(expected_px, abs=8)
+
+
+@pytest.mark.parametrize("frames", [6, 15, 40])
+def test_no_flap_is_planned_during_a_steady_climb_as_one_is_during_a_parabolas(profile, frames):
+    times = np.arange(1, 2 * frames) / frames
+    steady, parabola = (
+        profile.physics.model_copy(update={"flight_px": tuple((45 * curve).tolist())})
+        for curve in (np.abs(times - 1) - 1, (times - 1) ** 2 - 1)
+    )
+    assert (steady.rest_frames / frames, parabola.rest_frames) == (pytest.approx(1, 0.06), 1)
