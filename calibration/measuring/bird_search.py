@@ -30,6 +30,10 @@ ANSWERS_NEEDED, MANY_ANSWERS = 3, 8
 MEMORY_S = 8.0
 # A light bird seems to stand still at the top of its flap, but not for this long.
 HANG_S = 0.5
+# One in flight has moved within this long.
+STILL_S = 0.1
+# A flight of this many times a menu bird's bob is surely one.
+SURE_BOBS = 1.6
 SIGHTINGS, UNSEEN_LIMIT, CLIMBS_KEPT = 9, 5, 7
 
 
@@ -42,6 +46,8 @@ class Finding:
     picture: Image | None
     # The height of the opening that the bird was making for, if any.
     aim: float | None
+    # When the last input was sent, whose flap may be yet to show.
+    pressed_s: float
 
 
 class Verdict(NamedTuple):
@@ -61,7 +67,9 @@ class BirdSearch:
         self._tracker: Tracker | None = None
         self._scenes: list[Scene] = []
         self._presses: list[tuple[Control, Press]] = []
+        # Unlike those, these outlast a tracker.
         self._unjudged: deque[tuple[Control, float]] = deque()
+        self._sent: deque[tuple[Control, float]] = deque(maxlen=32)
         self._image: Image | None = None
         self._climbs: deque[Image] = deque(maxlen=CLIMBS_KEPT)
         self._sightings: list[tuple[Image, float]] = []
@@ -90,6 +98,11 @@ class BirdSearch:
         return self._now_s - self._times_s[-1] if self._times_s else 0
 
     @property
+    def _is_in_play(self) -> bool:
+        is_moving = np.ptp(self._path(self._now_s - STILL_S, self._now_s)[1].tolist() or 0) > 0
+        return bool(is_moving) and self.is_flying(SURE_BOBS)
+
+    @property
     def _frame_s(self) -> float:
         return fit_frame_period(self._times_s, self._is_slow)
 
@@ -113,7 +126,7 @@ class BirdSearch:
         if self._tracker:
             self._tracker.study()
         if self._image is not None:
-            self._fields.see(self._image, frame.time_s)
+            self._fields.see(self._image, frame.time_s, self._is_in_play)
         if frame.image is not None:
             if not self.field.is_like(self._survey.area):
                 self._survey = ColumnSurvey(self.field)
@@ -129,6 +142,7 @@ class BirdSearch:
 
     def pressed(self, control: Control, time_s: float) -> None:
         self._unjudged.append((control, time_s))
+        self._sent.append((control, time_s))
         earlier = (scene for scene in reversed(self._scenes) if scene.time_s <= time_s)
         if (scene := next(earlier, None)) and self._geometry:
             ticks = int((time_s - scene.time_s) / self._geometry.frame_s)
@@ -154,7 +168,7 @@ class BirdSearch:
             verdict = self._judge(time_s, min([time_s + ANSWER_S, *rescues_s]))
             if verdict:
                 self._answered_s = self._now_s
-            others = (p.time_s - time_s for c, p in self._presses if c is not control)
+            others = (s - time_s for c, s in self._sent if c is not control)
             yield Verdict(control, verdict, not any(-0.1 < s < ALONE_S for s in others))
 
     def _judge(self, pressed_s: float, until_s: float) -> bool | None:
@@ -199,7 +213,8 @@ class BirdSearch:
         )
         # The first climb may be from a menu, and the last may outlast the bird.
         picture = self._climbs[len(self._climbs) // 2] if self._climbs else None
-        return fitted and Finding(control, *fitted, picture, self.gap.middle if self.gap else None)
+        aim = self.gap.middle if self.gap else None
+        return fitted and Finding(control, *fitted, picture, aim, self._sent[-1][1])
 
     def unprompted(self) -> Geometry | None:
         """The same where the presses are not known, so that each sharp turn stands for one."""

@@ -7,7 +7,7 @@ from calibration.control.inputs import FLAP_CONTROLS, Control, Step
 from calibration.control.restart import RESTART_KEYS, Restarter
 from calibration.control.rig import HOLD_S, Rig
 from calibration.control.sights import Sight
-from calibration.measuring.bird_search import ANSWER_S, BirdSearch, Finding
+from calibration.measuring.bird_search import ANSWER_S, SURE_BOBS, BirdSearch, Finding
 from calibration.measuring.failure import CalibrationFailed, Stage, require_sight
 from calibration.measuring.ranking import Ranking
 from vision import faults
@@ -26,8 +26,6 @@ REPEAT_S, LEAD_S = 0.31, 0.1
 SETTLED_S = 0.05
 # Whatever stays aloft for this long with nothing pressed is not the bird.
 LONGEST_GLIDE_S = 1.5
-# A flight of this many times a menu bird's bob is surely one.
-SURE_BOBS = 1.6
 # The limit, and the longer one once something has flown, and met pipes or come to rest.
 BARREN_LIMIT_S, LIMIT_S = 25.0, 120.0
 

@@ -65,7 +65,7 @@ class TrialFlights:
             0.0,
             finding.aim or geometry.field.top + 0.45 * geometry.field.height,
         )
-        self._pressed_s, self._pressed_tick, self._unanswered = -math.inf, 0, 0
+        self._pressed_s, self._pressed_tick, self._unanswered = finding.pressed_s, 0, 0
         self._pressed_at: Image | None = None
         self._answers = 0
         self._doubles, self._doubled_s = 0, -math.inf

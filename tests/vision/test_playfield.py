@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.workbench import Setup, Workbench
 from vision.classes import ROWS, Label
 from vision.perception.network import Segmentation
-from vision.perception.playfield import field_in, view_of_field
+from vision.perception.playfield import FieldWatch, field_in, view_of_field
 from vision.perception.view import View
 from vision.picture import Rect
 from vision.training.canvas import Canvas
@@ -38,6 +38,15 @@ def test_a_field_is_a_fair_part_of_its_window_whatever_that_shows(seed, width, h
     field = field_of(page(seed, width, height))
     assert Rect(0, 0, width, height).holds(field)
     assert min(field[2:]) > min(width, height) / 25
+
+
+def test_a_field_that_was_seen_in_play_outlasts_a_screen_that_hides_its_borders():
+    place, blank = Rect(300, 120, 288, 512), np.full((700, 900, 4), 255, np.uint8)
+    watch, image = FieldWatch(Rect(0, 0, 900, 700), lambda view: None), blank.copy()
+    place.crop(image)[:] = Workbench(Setup()).grab()
+    for look in range(12):
+        watch.see(image if look < 5 else blank, look / 4, in_play=look < 5)
+    assert watch.field == place != field_of(blank)
 
 
 @pytest.mark.parametrize("place", [Rect(40, 120, 288, 512), Rect(560, 60, 288, 512)])

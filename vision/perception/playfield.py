@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from statistics import median_high, median_low
 
 import cv2
@@ -23,8 +24,10 @@ from vision.picture import (
 SMALLEST, NARROWEST = 0.2, 0.4
 # What a cell of scenery counts for, beside one of anything else.
 SKY = 0.2
-# The window is looked at this often, and the field is the median of that many answers.
+# The window is looked at this often, and the field is the median of that many answers. A menu or a
+# dialog can hide its borders, so those of play alone count once there are enough, and for longer.
 LOOK_S, LOOKS = 0.2, 5
+FEWEST_IN_PLAY, LOOKS_IN_PLAY = 3, 15
 # A part with less than this share of the window gets a closer look.
 CLOSER = 0.6
 # A border is an edge along this share of the top, or that of a side, where scenery may hide it.
@@ -43,19 +46,23 @@ class FieldWatch:
         self._listener = listener
         self._viewer = Viewer(view_of_field)
         self._corners: deque[tuple[int, ...]] = deque(maxlen=LOOKS)
+        self._in_play: deque[tuple[int, ...]] = deque(maxlen=LOOKS_IN_PLAY)
 
-    def see(self, image: Image, time_s: float) -> None:
+    def see(self, image: Image, time_s: float, in_play: bool) -> None:
         """The latest picture, new or not."""
         self._viewer.keep(image, time_s)
         self._viewer.deliver()
         if time_s - self._viewer.asked_s > LOOK_S:
-            self._viewer.ask(self._bounds, [self._note, self._listener])
+            self._viewer.ask(self._bounds, [partial(self._note, in_play), self._listener])
 
-    def _note(self, view: View) -> None:
+    def _note(self, in_play: bool, view: View) -> None:
         field = field_in(view)
         self._corners.append((field.left, field.top, field.right, field.bottom))
+        if in_play:
+            self._in_play.append(self._corners[-1])
+        looks = self._in_play if len(self._in_play) >= FEWEST_IN_PLAY else self._corners
         # Of two that are equally likely, too large a field does less harm.
-        lefts, tops, rights, bottoms = zip(*self._corners, strict=True)
+        lefts, tops, rights, bottoms = zip(*looks, strict=True)
         left, top = median_low(lefts), median_low(tops)
         self.field = Rect(left, top, median_high(rights) - left, median_high(bottoms) - top)
 
