@@ -29,6 +29,7 @@ WANDER = 0.04
 NOISE = 0.1
 # A whole curve comes back down to this share of its height.
 FALLS_BACK = 0.85
+LAST_STEPS = 6
 # It takes so many whole climbs to tell how they vary.
 FEWEST_CLIMBS = 6
 # Of a normal distribution.
@@ -99,7 +100,18 @@ class FlapFit:
             if (np.abs(np.cumsum(fall - fall.mean())) <= allowed).all():
                 steps = np.append(steps[:cut], fall.mean())
                 break
+        else:
+            steps[-1] = _last_step(steps)
         return tuple(steps.cumsum().round(2).tolist())
+
+
+def _last_step(steps: Floats) -> float:
+    """It repeats for ever, yet is the least often seen. So it is held to the trend before it."""
+    fall = steps[int(steps.cumsum().argmin()) + 1 : -1][-LAST_STEPS:]
+    if len(fall) < LAST_STEPS:
+        return float(steps[-1])
+    trend = np.polyfit(range(-len(fall), 0), fall, 1)[1]
+    return float(np.clip(steps[-1], *sorted((fall[-3:].mean(), trend))))
 
 
 def implied_presses(scenes: list[Scene], frame_s: float, bird_height: float) -> list[Press]:

@@ -12,11 +12,14 @@ from bundled_game.rules import Rules
 from bundled_game.themes import ThemeName
 from bundled_game.world import Stage
 from calibration.control.inputs import Control
+from calibration.control.restart import Restarter
 from calibration.control.rig import Rig
 from calibration.estimation.fitting import Estimate, Press, Trace
 from calibration.estimation.flap_fit import FlapFit, fit_flaps
 from calibration.measuring.failure import CalibrationFailed
+from calibration.measuring.probe import find_flap
 from calibration.measuring.procedure import Hints, calibrate
+from calibration.measuring.trial import TrialFlights
 from tests.marks import thorough
 from vision.scene import Bird, Phase, Scene
 
@@ -180,6 +183,13 @@ def test_a_long_steady_fall_is_one_step_of_the_curve_despite_rounding():
     assert flight == pytest.approx((-23, -22, -20.5), abs=0.1)
 
 
+@pytest.mark.parametrize("last", [0, 30], ids=["a landing", "two frames at once"])
+def test_one_odd_step_at_the_end_does_not_set_the_speed_of_the_fall(last):
+    steps = [Estimate(step, 0, 5) for step in (*range(-9, 10), last)]
+    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), 0, None, []).flight
+    assert flight[-1] - flight[-2] == pytest.approx(9, abs=1)
+
+
 @pytest.mark.slow
 def test_a_last_fit_that_has_lost_the_fall_does_not_replace_a_whole_one(monkeypatch):
     def fit(trace, frame_s, bird_height):
@@ -194,3 +204,17 @@ def test_a_last_fit_that_has_lost_the_fall_does_not_replace_a_whole_one(monkeypa
     monkeypatch.setattr("calibration.measuring.procedure.fit_flaps", fit)
     flight = calibrate_on(bench).physics.flight_px
     assert flight[-1] > 0 > min(flight)
+
+
+def test_trial_flights_do_not_repeat_a_flap_that_is_yet_to_show():
+    bench = Workbench(Setup(delay_s=0.1))
+    rig = bench.rig()
+    restarter = Restarter(rig, Control.SPACE)
+    finding = find_flap(rig, restarter, [Control.SPACE])
+    assert finding.pressed_s == pytest.approx(bench.sent[-1][0], abs=0.002)
+    sent, far_above = len(bench.sent), 1.0
+    trial = TrialFlights(rig, replace(finding, pressed_s=rig.now()), restarter, print)
+    until_s = rig.now() + 0.1
+    while trial.advance().time_s < until_s:
+        trial.steer(far_above)
+    assert (len(bench.sent), bool(trial.scene.bird)) == (sent, True)
