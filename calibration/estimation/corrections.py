@@ -46,8 +46,8 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
         if many and not fit.additive and _flaps_set_the_speed(old, fit):
             changes |= {"flight_px": fit.flight, "carry_px": fit.carry, "boost_px": 0}
         return changes
-    if fit.cooldown > round(old.cooldown_s / old.frame_s):
-        changes["cooldown_s"] = round(fit.cooldown * old.frame_s, 4)
+    if fit.cooldown.frames > round(old.cooldown_s / old.frame_s):
+        changes["cooldown_s"] = round(fit.cooldown.frames * old.frame_s, 4)
     if not many:
         return changes
     steps = np.diff(old.flight_px, prepend=0)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from calibration.estimation.cooldown import Cooldown, fit_cooldown
 from calibration.estimation.fitting import (
     Estimate,
     Floats,
@@ -22,7 +23,6 @@ from vision.picture import runs
 from vision.scene import Scene
 
 LONGEST_DELAY_S = 0.35
-LONGEST_COOLDOWN_S = 0.5
 # Pixels a frame by which rounded sightings of a steady fall wander from it.
 WANDER = 0.04
 # A step is known to within this share of the fastest climb.
@@ -49,8 +49,7 @@ class FlapFit:
     # The bird's step in y on frame 1, 2, ... of a flap.
     steps: list[Estimate]
     carry: tuple[float, ...]
-    # Flaps are ignored for this many frames after one; 0 if none was seen to be.
-    cooldown: int
+    cooldown: Cooldown
     # Given if a flap adds to the bird's speed, in which case `steps` are only an average.
     additive: Additive | None
     # The change in y, frame by frame, in each flap that was seen.
@@ -184,7 +183,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         ),
         steps=steps,
         carry=_fit_carry(pairs, heights, steps[0].value, bird_height, hole),
-        cooldown=_fit_cooldown(dues, heights, curve, frame_s, bird_height),
+        cooldown=fit_cooldown(dues, heights, curve, frame_s, bird_height),
         additive=fit_additive(dues, heights, frame_s, bird_height),
         arcs=[(arc - arc[0]).round(1).tolist() for arc in arcs],
     )
@@ -221,43 +220,6 @@ def _until_relapse(steps: list[Estimate], bird_height: float) -> list[Estimate]:
     fastest = np.maximum.accumulate(np.convolve(values, np.ones(4) / 4)[:-3] * past_apex)
     relapses[:-3] |= ((lately < 0.5 * fastest - max(0.3, -NOISE * values.min())) & past_apex)[:-3]
     return steps[: int(relapses.argmax()) - 1] if relapses.any() else steps
-
-
-def _fit_cooldown(
-    dues: list[int], heights: Floats, curve: Floats, frame_s: float, bird_height: float
-) -> int:
-    """Judges each press by whether the path after it is a new flap's or the old one's."""
-
-    def effect(due: int, age: int, frames: int) -> float:
-        """0 if the old path went on for these frames, 1 if a new one began; NaN if too alike."""
-        if age + frames >= len(curve) or due + frames >= len(heights):
-            return math.nan
-        gliding = curve[age + frames] - curve[age]
-        lift = gliding - curve[frames]
-        moved = heights[due + frames] - heights[due]
-        return float((gliding - moved) / lift) if lift > 0.4 * bird_height else math.nan
-
-    # Repeating an eased flap holds the bird level, which looks as if nothing had been pressed.
-    eased = curve[1] > 0.6 * np.diff(curve).min()
-    ignored, obeyed, flapped = [], [], None
-    for due, following in pairwise([*dues, len(heights) - 1]):
-        age = len(curve) if flapped is None else due - flapped
-        if age * frame_s < LONGEST_COOLDOWN_S:
-            own = min(following - due, round(0.2 / frame_s))
-            # An ignored press is soon repeated, so the path may have to be followed past the next.
-            longest = own if eased else round(0.2 / frame_s)
-            shares = (effect(due, age, frames) for frames in range(own, longest + 1))
-            if abs(next((share for share in shares if not math.isnan(share)), 1)) < 0.25:
-                ignored.append(age)
-                continue
-            if effect(due, age, own) > 0.6:
-                obeyed.append(age)
-        flapped = due
-    # Presses are also lost to chance and to death, but those are not all the earliest.
-    early = [age for age in ignored if age < min(obeyed, default=len(curve))]
-    if len(early) < 2:
-        return 0
-    return min([*obeyed, round(1.3 * max(early))])
 
 
 def _fit_carry(

@@ -261,7 +261,7 @@ def _physics(
         rise_spread_px=flaps.rise_spread,
         boost_px=flaps.additive.boost if flaps.additive else 0,
         stops_fall=bool(flaps.additive and flaps.additive.stops_fall),
-        cooldown_s=0 if flaps.additive else round(flaps.cooldown * frame.value, 4),
+        cooldown_s=0 if flaps.additive else round(flaps.cooldown.frames * frame.value, 4),
         scroll_px_s=round(pipes.scroll_per_frame.value / frame.value, 2),
         pipe_width_px=round(pipes.width.value, 1),
         spacing_px=round(pipes.spacing.value, 1),

@@ -46,7 +46,7 @@ class Physics(Section):
     boost_px: float = Field(default=0, ge=0, le=10_000)
     # Whether such a flap first stops a fall, so that it only ever adds to a climb.
     stops_fall: bool = False
-    # The game ignores a flap this soon after the last.
+    # A flap this soon after the last is ignored, or does more than the model can say.
     cooldown_s: float = Field(default=0, ge=0, le=1)
     scroll_px_s: float = Field(ge=5, le=10_000)
     pipe_width_px: Length

@@ -14,6 +14,7 @@ from bundled_game.world import Stage
 from calibration.control.inputs import Control
 from calibration.control.restart import Restarter
 from calibration.control.rig import Rig
+from calibration.estimation.cooldown import Cooldown, fit_cooldown
 from calibration.estimation.fitting import Estimate, Press, Trace
 from calibration.estimation.flap_fit import FlapFit, fit_flaps
 from calibration.measuring.failure import CalibrationFailed
@@ -47,6 +48,17 @@ def test_a_planted_curve_and_delay_are_recovered_through_noise(name, delay, seed
     assert np.cumsum([step.value for step in fit.steps[:15]]) == pytest.approx(
         steps[:15].cumsum(), abs=1
     )
+
+
+@pytest.mark.parametrize("adds_up", [False, True])
+def test_early_flaps_that_overshoot_make_the_climb_a_cooldown(adds_up):
+    dues = np.cumsum(4 * [20, 20, 3]).tolist()
+    heights, speed = [0.0], 0
+    for tick in range(dues[-1] + 20):
+        speed = min(speed, 0) * adds_up - 9 if tick in dues else speed + 1
+        heights.append(heights[-1] + speed)
+    curve = np.cumsum([0, *range(-9, 12)])
+    assert fit_cooldown(dues, np.array(heights), curve, 1 / 30, 24) == (9 * adds_up, adds_up)
 
 
 def test_a_delay_is_fitted_to_flaps_whose_first_frame_was_missed():
@@ -179,14 +191,14 @@ def test_a_drop_that_a_pipe_cuts_short_is_not_taken_for_the_floor():
 def test_a_long_steady_fall_is_one_step_of_the_curve_despite_rounding():
     drops = np.floor(-24.5 + 1.5 * np.arange(1, 85)) - 2 * (np.arange(1, 85) > 80)
     steps = [Estimate(step, 0, 5) for step in np.diff(drops, prepend=0)]
-    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), 0, None, []).flight
+    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), Cooldown(), None, []).flight
     assert flight == pytest.approx((-23, -22, -20.5), abs=0.1)
 
 
 @pytest.mark.parametrize("last", [0, 30], ids=["a landing", "two frames at once"])
 def test_one_odd_step_at_the_end_does_not_set_the_speed_of_the_fall(last):
     steps = [Estimate(step, 0, 5) for step in (*range(-9, 10), last)]
-    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), 0, None, []).flight
+    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), Cooldown(), None, []).flight
     assert flight[-1] - flight[-2] == pytest.approx(9, abs=1)
 
 
