@@ -239,11 +239,12 @@ class BirdSearch:
         # A bird that bobs in a menu can fall in with a few presses, but not rise far.
         ranged = np.ptp(np.quantile([s.bird.y for s in self._scenes if s.bird], [0.02, 0.98]))
         size = max(geometry.bird_width, geometry.bird_height, 2 * RISE * self.field.height)
-        rise = -min(fit.flight)
+        rise, least = -min(fit.flight), size / 2
         if fit.answered >= MANY_ANSWERS:
             # Where flaps add up, most only check a fall. A trail can mimic a few of those.
             rise = max(rise, -float(np.quantile(list(map(min, fit.arcs)), 0.25)))
-        if rise < size / 2 or ranged < 1.3 * BOB * self.field.height:
+            least = size / 3
+        if rise < least or ranged < 1.3 * BOB * self.field.height:
             return None
         holds_bird = self.field.contains((round(geometry.bird_x), round(self.y)))
         geometry = replace(

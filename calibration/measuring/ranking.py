@@ -12,6 +12,8 @@ BEST_STANDING, SHARED_STANDING, WORST_STANDING = 2.0, 0.3, -0.6
 # Presses that meet a menu or a dead bird leave this much standing for each rise on its record.
 EARNED, LONGEST_RECORD = 0.2, 3
 BETWEEN_LIVES_S = 0.7
+# A rise may have been a menu's. Whatever has led so many lives with no other takes its turn.
+LIVES_IN_VAIN = 2
 
 
 class Ranking:
@@ -23,6 +25,8 @@ class Ranking:
             self._standing[seen] = BEST_STANDING - GAINS[True]
         # Rises that were surely its own, less falls.
         self._record = dict.fromkeys(candidates, 0)
+        # The lives that each has led since it was last followed by a rise.
+        self._in_vain = dict.fromkeys(candidates, 0)
         # When each was last sent at all, chosen for a bird in the air, and chosen first for one.
         self.sent_s, self._tried_s, self._led_s = (
             dict.fromkeys(candidates, -math.inf) for _ in range(3)
@@ -47,6 +51,8 @@ class Ranking:
         if control not in self._standing:
             return False
         before, record = self._standing[control], self._record[control]
+        if answered:
+            self._in_vain[control] = 0
         if answered and not alone:
             standing = max(before, SHARED_STANDING)
         else:
@@ -63,13 +69,19 @@ class Ranking:
             self._standing[opener] = max(self._standing[opener], 0)
 
     def next_to_try(self, falling_since_s: float, now_s: float) -> Control:
-        """One that has just failed to stop this fall gives way to the next.
+        """One that has just failed to stop this fall gives way to the next, and one that
+        has lifted the bird does not.
 
         Until one shows promise they take turns to go first, as a short life has no time for all.
         """
         order = sorted(self._standing, key=lambda c: (-self._standing[c], self._tried_s[c]))
         if self._is_new_life(now_s):
-            return order[0] if self.promising else min(order, key=self._led_s.__getitem__)
+            is_trusted = self.promising and self._in_vain[order[0]] < LIVES_IN_VAIN
+            return order[0] if is_trusted else min(order, key=self._led_s.__getitem__)
+        latest = max(order, key=self._tried_s.__getitem__)
+        # Its verdict is yet to come, and another input would share the credit.
+        if falling_since_s > self._tried_s[latest] and not self.proven:
+            return latest
         falling_since_s = max(falling_since_s, *self._led_s.values())
         untried = [c for c in order if self.proven or self._tried_s[c] < falling_since_s]
         return untried[0] if untried else min(order, key=self._tried_s.__getitem__)
@@ -77,6 +89,7 @@ class Ranking:
     def tried(self, control: Control, time_s: float) -> None:
         if self._is_new_life(time_s):
             self._led_s[control] = time_s
+            self._in_vain[control] += 1
         self._tried_s[control] = time_s
 
     def _is_new_life(self, now_s: float) -> bool:
