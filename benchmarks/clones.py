@@ -1,4 +1,4 @@
-"""Plays clones live, each from a cold start with only its launch command, under a referee."""
+"""Plays clones live, each from a cold start with only its command or title, under a referee."""
 
 import json
 import os
@@ -23,7 +23,7 @@ from typing import Annotated, Any
 import typer
 from pydantic import BaseModel, ConfigDict
 
-from benchmarks.arena import ROOT
+from benchmarks.arena import ROOT, Arena, opened_on_a_display
 from benchmarks.command import print_heading
 from benchmarks.truth import (
     MASTERY_PIPES,
@@ -38,6 +38,8 @@ from benchmarks.truth import (
 
 LONGEST_RUN_S = 900.0
 LOG_NAME = "truth.jsonl"
+# The largest frame that leaves the games site room beside it.
+LARGEST_FRAME = 860, 660
 REFEREES = Path(__file__).with_suffix(".toml")
 
 app = typer.Typer(help=__doc__, add_completion=False)
@@ -76,6 +78,12 @@ class Clone(BaseModel):
     alive: str
     score: str
     misclicks: str = "0"
+
+    def in_a_tab(self, framed: bool) -> Clone:
+        """A page in an ordinary browser window, and perhaps within a games site."""
+        frame = (min(self.size[0], LARGEST_FRAME[0]), min(self.size[1], LARGEST_FRAME[1]))
+        tab = {"tabbed": True, "size": (1100, 860), "frame": frame if framed else None}
+        return self.model_copy(update=tab) if self.page else self
 
     def command(self, folder: Path, log: Path) -> str:
         referee = [sys.executable, "-m", "benchmarks.clone_referee"]
@@ -156,6 +164,27 @@ def _launching(
         yield [sys.executable, "-m", "bot", verb, *launch], environment
 
 
+@contextmanager
+def opened(clone: Clone, folder: Path, scratch: Path) -> Iterator[Arena]:
+    """As its user has it before the bot is started."""
+    command = shlex.split(clone.command(folder, scratch / LOG_NAME))
+    with opened_on_a_display(scratch, command, True, "") as place:
+        time.sleep(2 * bool(clone.page))
+        yield place
+
+
+@contextmanager
+def _attaching(
+    clone: Clone, folder: Path, scratch: Path, verb: str
+) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """As `_launching`, but the bot is given only the title of a window that is open."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    (scratch / LOG_NAME).write_text("")
+    with opened(clone, folder, scratch) as place:
+        title = place.desktop.title(place.window)
+        yield [sys.executable, "-m", "bot", verb, "--window", title], place.environment
+
+
 def calibrate(clone: Clone, folder: Path, scratch: Path) -> None:
     with _launching(clone, folder, scratch, "calibrate") as (command, environment):
         subprocess.run(command, env=environment, cwd=ROOT, stdout=sys.stderr, check=True)
@@ -173,12 +202,13 @@ def attempt(
     """Stops at a life of `pipes`, or when none can any longer have begun in time."""
     log = scratch / LOG_NAME
     said: Said = []
-    started_s = time.perf_counter()
     piped: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    starting = _attaching if clone.frame else _launching
     with (
-        _launching(clone, folder, scratch, "run") as (command, environment),
+        starting(clone, folder, scratch, "run") as (command, environment),
         subprocess.Popen([*command, *options], env=environment, cwd=ROOT, **piped) as bot,
     ):
+        started_s = time.perf_counter()
         lines = ((time.perf_counter(), line.rstrip()) for line in bot.stdout or ())
         listener = threading.Thread(target=said.extend, args=(lines,))
         listener.start()
@@ -268,9 +298,15 @@ def folder(
     referees: Annotated[Path, typer.Option(exists=True)] = REFEREES,
     jobs: Jobs = 1,
     keep: Keep = None,
+    framed: Annotated[
+        list[str] | None, typer.Option(help="This page is open in a games site, for --window.")
+    ] = None,
 ) -> None:
     """Every clone in a folder."""
-    _tabulate(clones_in(clones, names or names_in(clones), referees), jobs, keep)
+    games = clones_in(clones, names or names_in(clones), referees)
+    for name, (clone, path) in clones_in(clones, framed or [], referees).items():
+        games[name] = clone.in_a_tab(framed=True), path
+    _tabulate(games, jobs, keep)
 
 
 @app.command()

@@ -3,11 +3,9 @@
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
-from shlex import split
 from typing import Annotated
 
 import cv2
@@ -16,9 +14,9 @@ from Xlib import XK, X
 from Xlib.ext import xtest
 
 from benchmarks import variety
-from benchmarks.arena import Arena, opened_on_a_display
+from benchmarks.arena import Arena
 from benchmarks.bystander import Bystander
-from benchmarks.clones import LOG_NAME, Clone, clones_in, names_in, read_calls
+from benchmarks.clones import LOG_NAME, Clone, clones_in, names_in, opened, read_calls
 from benchmarks.command import print_heading
 from benchmarks.truth import in_play, lives_between
 from benchmarks.virtual import calibrate_on
@@ -35,8 +33,8 @@ from vision.picture import Rect
 app = typer.Typer(help=__doc__, add_completion=False)
 # The user waits this long for the bot to try something, and then for it to take over.
 WAIT_S = 5.0
-# Where the games site has its frame in the window, and what still leaves room beside that.
-FRAME_AT, LARGEST_FRAME = (29, 167), (860, 660)
+# Where the games site has its frame in the window.
+FRAME_AT = 29, 167
 UNAIDED, AIDED, NEVER = "unaided", "after one flap", "not started"
 EXITS = "exits or never restarts, so needs --launch"
 
@@ -112,21 +110,6 @@ def random(first_seed: int = 8000, count: int = 100, jobs: int = 2) -> None:
     for how, games in sorted(Counter(how for how, _ in results.values()).items()):
         failed = [seed for seed, result in results.items() if result == (how, False)]
         print(f"| {how} | {games} | {games - len(failed)} | {' '.join(map(str, failed))} |")
-
-
-def _in_a_tab(clone: Clone, framed: bool) -> Clone:
-    frame = (min(clone.size[0], LARGEST_FRAME[0]), min(clone.size[1], LARGEST_FRAME[1]))
-    tab = {"tabbed": True, "size": (1100, 860), "frame": frame if framed else None}
-    return clone.model_copy(update=tab) if clone.page else clone
-
-
-@contextmanager
-def _opened(clone: Clone, folder: Path) -> Iterator[Arena]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        command = split(clone.command(folder, Path(scratch) / LOG_NAME))
-        with opened_on_a_display(Path(scratch), command, True, "") as place:
-            time.sleep(2 * bool(clone.page))
-            yield place
 
 
 def _start_live(place: Arena, clone: Clone, play_s: float) -> str:
@@ -206,8 +189,12 @@ def folder(
     """Clones, live, by `--window`. Pages are in a browser with tabs."""
     print_heading("Game | Start | Lives, by the referee")
     for name, (clone, path) in clones_in(clones, names or names_in(clones)).items():
-        cells, shown = f"{EXITS} |", _in_a_tab(clone, framed)
-        with suppress(WindowClosed), _opened(shown, path) as place:
+        cells, shown = f"{EXITS} |", clone.in_a_tab(framed)
+        with (
+            suppress(WindowClosed),
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+            opened(shown, path, Path(scratch)) as place,
+        ):
             cells = _start_live(place, shown, play_s)
         print(f"| {name} | {cells} |", flush=True)
 

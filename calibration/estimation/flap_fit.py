@@ -110,7 +110,7 @@ def _last_step(steps: Floats) -> float:
     if len(fall) < LAST_STEPS:
         return float(steps[-1])
     trend = np.polyfit(range(-len(fall), 0), fall, 1)[1]
-    return float(np.clip(steps[-1], *sorted((fall[-3:].mean(), trend))))
+    return float(np.median([steps[-1], fall[-3:].mean(), trend]))
 
 
 def implied_presses(scenes: list[Scene], frame_s: float, bird_height: float) -> list[Press]:
