@@ -30,6 +30,8 @@ ANSWERS_NEEDED, MANY_ANSWERS = 3, 8
 MEMORY_S = 8.0
 # A light bird seems to stand still at the top of its flap, but not for this long.
 HANG_S = 0.5
+# A fall is checked if its speed over this long drops to that share.
+SPEED_S, SLOWER = 0.14, 0.8
 # One in flight has moved within this long.
 STILL_S = 0.1
 # A flight of this many times a menu bird's bob is surely one.
@@ -187,10 +189,9 @@ class BirdSearch:
                     return None
             elif flap.tick + 1 < until:
                 # A flap that only adds speed may do no more than check the fall. So does the floor.
-                after = [point.y for point in flap.path[1:] if point.tick < until]
                 stopped |= (checks := flap.kink > LEAST_CHECK * height)
-                flew_on = checks and len(after) > 2 and np.ptp(after) > 0.3 * height
-                if flew_on or sum(flap.climb(until + 1)) > height / 2:
+                climbs = sum(flap.climb(until + 1)) > height / 2
+                if climbs or (checks and self._flew_on_slower(flap.tick, height)):
                     return True
         # Neither a press that began this life nor one that came too late has failed to lift it.
         _, earlier = self._path(pressed_s - CLEAN_S / 2, pressed_s)
@@ -198,6 +199,16 @@ class BirdSearch:
         was_falling = len(earlier) > 1 and earlier[-1] > earlier[0]
         fell_on = len(later) > 1 and later[-1] - later[0] > 0.5 * self._geometry.bird_height
         return False if was_falling and fell_on and not stopped else None
+
+    def _flew_on_slower(self, tick: int, height: float) -> bool:
+        """Uneven frames also put a kink in a fall, but leave it no slower."""
+        turn_s = min(self._scenes, key=lambda scene: abs(scene.tick - tick)).time_s
+        ends_s = turn_s - SPEED_S, turn_s, turn_s + SPEED_S, self._now_s
+        paths = [self._path(*span_s) for span_s in pairwise(ends_s)]
+        if any(len(ys) < 2 for _, ys in paths):
+            return False
+        before, after = ((ys[-1] - ys[0]) / (times_s[-1] - times_s[0]) for times_s, ys in paths[:2])
+        return bool(after < SLOWER * before and np.ptp(paths[2][1]) > 0.3 * height)
 
     def _tick_at(self, time_s: float, frame_s: float) -> float:
         nearest = min(self._scenes, key=lambda scene: abs(scene.time_s - time_s))

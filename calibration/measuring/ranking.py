@@ -21,10 +21,10 @@ class Ranking:
 
     def __init__(self, candidates: Sequence[Control], seen: Control | None) -> None:
         self._standing = {control: -0.25 * rank for rank, control in enumerate(candidates)}
-        if seen and seen in self._standing:
-            self._standing[seen] = BEST_STANDING - GAINS[True]
         # Rises that were surely its own, less falls.
         self._record = dict.fromkeys(candidates, 0)
+        if seen and seen in self._standing:
+            self._standing[seen], self._record[seen] = BEST_STANDING - GAINS[True], 1
         # The lives that each has led since it was last followed by a rise.
         self._in_vain = dict.fromkeys(candidates, 0)
         # When each was last sent at all, chosen for a bird in the air, and chosen first for one.

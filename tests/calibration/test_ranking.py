@@ -1,14 +1,18 @@
 """Which input is taken for the flap, and which is tried next."""
 
+import pytest
+
 from calibration.control.inputs import FLAP_CONTROLS, Control
 from calibration.estimation.frame_period import fit_frame_period
 from calibration.measuring.bird_search import Verdict
 from calibration.measuring.ranking import Ranking
 
 
-def test_an_input_that_has_lifted_the_bird_leads_after_any_wait_at_a_menu():
-    ranking = Ranking(FLAP_CONTROLS, None)
-    ranking.weigh(Verdict(Control.CLICK, True, True))
+@pytest.mark.parametrize("seen", [None, Control.CLICK])
+def test_an_input_that_has_lifted_the_bird_leads_after_any_wait_at_a_menu(seen):
+    ranking = Ranking(FLAP_CONTROLS, seen)
+    if not seen:
+        ranking.weigh(Verdict(Control.CLICK, True, True))
     ranking.weigh(Verdict(Control.UP, True, False))
     for control in 20 * FLAP_CONTROLS:
         ranking.weigh(Verdict(control, None, True))
