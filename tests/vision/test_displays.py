@@ -12,6 +12,7 @@ from bot.play.scoreboard import Scoreboard
 from tests.marks import thorough
 from vision.capture.camera import Closure, Frame
 from vision.perception.tracker import Tracker
+from vision.picture import Rect
 
 # From a narrow gamut to a wide one, roughly. Columns are blue, green, red and alpha.
 GAMUT = np.array([[0.91, 0.07, 0.02, 0], [0, 0.97, 0.03, 0], [0, 0.18, 0.82, 0], [0, 0, 0, 1]])
@@ -90,3 +91,20 @@ def test_the_tracker_keeps_its_invariants_whatever_it_is_shown(profile, flight, 
             assert not (mishap in ("hidden", "closed") and scene.ending and scene.ending.died)
             tick = scene.tick
     assert scoreboard.scores and sum(scoreboard.scores) <= time_s + len(spells)
+
+
+@pytest.mark.parametrize("waits_s", [0, 0.016], ids=["by the pixel", "tied to the display"])
+def test_a_small_field_is_polled_by_itself_unless_that_saves_no_time(waits_s):
+    bench, wholes = Workbench(Setup(margin_px=400)), []
+    grab, rig = bench.grab, bench.rig()
+
+    def timed(part=None):
+        wholes.append(not part)
+        bench.sleep(waits_s or (0.0002 if part else 0.002))
+        return grab(part)
+
+    bench.grab = timed
+    rig.camera.watch(Rect(*bench.cabinet.field))
+    while bench.now() < 8:
+        rig.next_frame()
+    assert all(wholes[-50:]) if waits_s else np.mean(wholes[-50:]) < 0.6

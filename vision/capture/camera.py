@@ -1,5 +1,6 @@
 """Turns a screen that can be grabbed at any moment into distinct, timestamped frames."""
 
+import math
 import re
 import time
 from collections import deque
@@ -22,6 +23,8 @@ LONGEST_SLEEP_S = 0.015
 SHORTEST_FRAME_S = 0.004
 # Where no grab is quicker than this, each waits for the display, and two a frame are too many.
 SLOWEST_STRIP_S = 0.002
+# A field is polled by itself where that takes at most this share of the time that its window does.
+CHEAPER = 0.6
 # Until the field is known, this share of each side of the window may be off the screen.
 SPARE = 0.15
 # After work that has taken this long, the screen may show something else.
@@ -135,6 +138,8 @@ class Camera:
         self._latest_s = self._polled_s = clock.now()
         self._intervals_s = deque([0.0], maxlen=9)
         self._strip_costs_s = deque([0.0], maxlen=50)
+        self._field_costs_s = deque([0.0], maxlen=50)
+        self._whole_costs_s = deque([math.inf], maxlen=50)
         self._strip = self.bounds
         self._frame = Frame(self._latest_s)
 
@@ -200,14 +205,31 @@ class Camera:
             pause_s = max(pause_s, due_s - LEAD_S - self.clock.now())
 
     def _peek(self, strip: Rect, now_s: float) -> Frame | None:
-        pixels, self._strip = self.screen.grab(strip), strip
-        self._strip_costs_s.append(self.clock.now() - now_s)
+        pixels, self._strip = self._timed_grab(strip, self._strip_costs_s), strip
         if pixels is None or self.latest is None or not self._gate.shows_the_game:
             return None
         return Frame(now_s, strip=pixels) if self._differ(pixels, strip.crop(self.latest)) else None
 
+    def _is_unchanged(self) -> bool:
+        """Whether a look at the field alone spares one at a much larger window."""
+        is_small = self.watched.pixels < CHEAPER * self.bounds.pixels
+        is_cheaper = min(self._field_costs_s) <= CHEAPER * min(self._whole_costs_s)
+        if self.latest is None or self._gate.is_due or not (is_small and is_cheaper):
+            return False
+        pixels = self._timed_grab(self.watched, self._field_costs_s)
+        return pixels is None or not self._differ(pixels, self.watched.crop(self.latest))
+
+    def _timed_grab(self, part: Rect | None, costs_s: deque[float]) -> Image | None:
+        started_s, pixels = self.clock.now(), self.screen.grab(part)
+        if pixels is not None:
+            costs_s.append(self.clock.now() - started_s)
+        return pixels
+
     def _grab_whole(self, now_s: float) -> Frame | None:
-        image, latest, crop = self.screen.grab(), self.latest, self.watched.crop
+        if self._is_unchanged():
+            return None
+        image = self._timed_grab(None, self._whole_costs_s)
+        latest, crop = self.latest, self.watched.crop
         if image is None:
             return None
         is_new = latest is None or (image is not latest and self._differ(crop(image), crop(latest)))
