@@ -175,16 +175,16 @@ class Pipe:
             self._sunk = self._sunk[0] + steps[0], self._sunk[1] + steps[1]
 
     def room(self, uprights: Uprights) -> int:
-        """How far it can move and still be found."""
-        return self._start - self.travel + len(self._pattern) - FEWEST_COLUMNS - uprights.left
+        """How far it can move before half of it has left the field."""
+        return self._start - self.travel + len(self._pattern) // 2 - uprights.left
 
     def find(self, uprights: Uprights, most: int) -> tuple[int, float] | None:
         """How far it has moved left, and how well it fits there. None if too little would show."""
-        if most > self.room(uprights) or len(self._pattern) < FEWEST_COLUMNS:
-            return None
         start = self._start - self.travel
         hidden = max(0, uprights.left + most - start)
         pattern = self._pattern[hidden:]
+        if len(pattern) < FEWEST_COLUMNS or hidden > len(pattern):
+            return None
         around = uprights.summed(self._weights, start + hidden - most, start + len(self._pattern))
         fits = cv2.matchTemplate(around[None], pattern[None], cv2.TM_CCOEFF_NORMED)[0, ::-1]
         # The next obstacle may look just the same, so the nearer of two matches wins.

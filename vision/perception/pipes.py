@@ -127,11 +127,11 @@ class PipeTracker:
         # A late frame can be followed at once by the next.
         most = round(speed * (self._picture_s - pipe.moved_s + 0.03)) + 2
         most = min(most, field.width // 2)
-        if pipe.span[1] <= self._geometry.bird_x or (room := pipe.room(self._uprights)) >= most:
-            return pipe.find(self._uprights, most)
-        # One that has yet to pass the bird is sought as far as it can be. It may be further on.
-        found = pipe.find(self._uprights, room) if room > 0 else None
-        return found if found and found[1] > SURE_FIT else None
+        # The further it is sought, the less of it is compared. So it is first sought nearby.
+        if pipe.span[1] > self._geometry.bird_x and 0 < (room := pipe.room(self._uprights)) < most:
+            if (found := pipe.find(self._uprights, room)) and found[1] > SURE_FIT:
+                return found
+        return pipe.find(self._uprights, most)
 
     def _scroll_behind(self) -> int:
         """For when those ahead have changed their looks. A restart leaves none behind either."""

@@ -89,7 +89,7 @@ def bouncing_ball(time_s):
 )
 def test_a_window_that_is_no_game_is_refused_within_30_s(picture, fault):
     bench = Workbench(Setup())
-    bench.grab = lambda: picture(bench.now())
+    bench.grab = lambda part=None: picture(bench.now())
     with pytest.raises(CalibrationFailed) as caught:
         calibrate_on(bench)
     assert fault in str(caught.value)

@@ -59,7 +59,7 @@ def test_a_frame_that_has_passed_is_completed_with_the_next():
 
 def test_play_is_seen_at_its_full_rate_straight_after_a_menu_that_seldom_changes():
     bench, blank = Workbench(Setup()), np.zeros((512, 288, 4), np.uint8)
-    bench.grab = lambda: blank + int(bench.now() * (10 if bench.now() < 2 else 60)) % 256
+    bench.grab = lambda part=None: blank + int(bench.now() * (10 if bench.now() < 2 else 60)) % 256
     camera, times_s = bench.rig().camera, []
     while bench.now() < 2.5:
         times_s.append(camera.next(bench.now() + 1).time_s)
