@@ -44,6 +44,20 @@ def test_a_pair_is_exact_to_the_pixel_wherever_it_appears(start):
         assert edges(scene) == [(left, left + WIDTH, TOP, BOTTOM)]
 
 
+def test_pipes_are_noticed_as_they_enter_when_the_game_has_become_five_times_as_fast():
+    geometry = replace(GEOMETRY, frame_s=1 / 120, scroll_per_frame=1)
+    tracker, travel, noticed = Tracker(geometry), 0, {}
+    for tick in range(1100):
+        travel += min(1 + tick // 120, 5)
+        lefts = [left for left in range(720 - travel, 720, 437) if left > 0]
+        scene = tracker.see(Frame(tick / 120, picture(lefts)))
+        tracker.study()
+        for gap in scene.gaps:
+            noticed.setdefault(gap.number, 720 - gap.left)
+    assert len(noticed) == 10
+    assert max(list(noticed.values())[-6:]) < 100
+
+
 UNMEASURED = replace(GEOMETRY, pipe_width=None, scroll_per_frame=None)
 
 

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from vision.perception.openings import find_openings
@@ -39,7 +39,7 @@ class _Then:
 class PipeTracker:
     def __init__(self, geometry: Geometry) -> None:
         self._geometry, field = geometry, geometry.field
-        self._speed = geometry.scroll_per_frame and geometry.scroll_per_frame / geometry.frame_s
+        self._speed: float | None = None
         self._pipes: list[Pipe] = []
         self._uprights: Uprights | None = None
         self._then: _Then | None = None
@@ -51,10 +51,20 @@ class PipeTracker:
         # In some games they appear in the middle of the field instead.
         self._have_come_in = False
         # How long they take from there to the bird.
-        self.warning_s = math.inf
-        if geometry.pipe_width and self._speed:
-            self.warning_s = geometry.tempo * (field.right - geometry.bird_x) / self._speed
-            travel = ENTERING_S * self._speed / geometry.tempo
+        self.warning_s, self.tempo = math.inf, 1.0
+        self.keep_pace(geometry.scroll_per_frame)
+
+    def keep_pace(self, scroll: float | None) -> None:
+        """With this scroll a frame, which some games raise far above the one measured."""
+        geometry, field = self._geometry, self._geometry.field
+        if not (scroll and geometry.scroll_per_frame):
+            return
+        scroll = max(scroll, geometry.scroll_per_frame)
+        self._speed = scroll / geometry.frame_s
+        self.tempo = replace(geometry, scroll_per_frame=scroll).tempo
+        if geometry.pipe_width:
+            self.warning_s = self.tempo * (field.right - geometry.bird_x) / self._speed
+            travel = ENTERING_S * self._speed / self.tempo
             width = geometry.pipe_width + travel + OFF_SCREEN * field.width
             self.entrance = strip_of(field, field.right - width, field.right)
 

@@ -35,12 +35,15 @@ class Tracker:
         self.resize_bird(geometry)
         self._scene = Scene(-math.inf, 0, Phase.WAITING, None, (), 0, fresh=False)
         self._pace = Pace(geometry.frame_s, geometry.scroll_per_frame, geometry.field.thinning)
-        self._steady_frames, self._brisk = 0, False
+        self._steady_frames, self._brisk, self._scroll = 0, False, geometry.scroll_per_frame
         # The next scene, but for its time and its bird.
         self._expected: Scene | None = None
         self._foreseen: Scene | None = None
         # When the network was last asked about the entrance.
         self._entrance_s = -math.inf
+        # That is by a clock which runs at the game's tempo. It was last set at the second's time.
+        self._now_s = 0.0
+        self._picture_s: float | None = None
 
     @property
     def strip(self) -> Rect | None:
@@ -89,7 +92,10 @@ class Tracker:
             )
             return self._scene
 
-        self._viewer.keep(frame.image, time_s * self._geometry.tempo)
+        if self._picture_s is not None:
+            self._now_s += (time_s - self._picture_s) * self._pipes.tempo
+        self._picture_s = time_s
+        self._viewer.keep(frame.image, self._now_s)
         shift = self._pipes.follow(frame.image, time_s)
         ticks = self._pace.count(time_s, shift)
         if not ticks:
@@ -128,9 +134,12 @@ class Tracker:
             return
         self._birds.study()
         self._pace.study()
+        if self._pace.scroll != self._scroll:
+            self._scroll = self._pace.scroll
+            self._pipes.keep_pace(self._scroll)
         self._viewer.deliver()
-        if (now_s := scene.time_s * self._geometry.tempo) - self._viewer.asked_s > SOONEST_S:
-            self._ask_network(now_s, scene)
+        if self._now_s - self._viewer.asked_s > SOONEST_S:
+            self._ask_network(self._now_s, scene)
         if not scene.bird or scene.phase is not Phase.PLAYING:
             return
         if self._column.see(scene.bird):
