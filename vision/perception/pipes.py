@@ -17,6 +17,7 @@ FASTEST_SCROLL = 2.0
 LEAST_TRAVEL, LEAST_PACE = 3, 0.7
 # What has not moved for this long is forgotten, as is what the network has missed that often.
 STANDSTILL_S, MOST_MISSES = 0.25, 4
+BRIEF_S = 0.07
 # One that stands has been found and forgotten again within this long.
 STANDING_S = 0.7
 # A pipe behind the bird speaks for the scroll alone only if it fits this well.
@@ -132,10 +133,14 @@ class PipeTracker:
 
     def _find(self, pipe: Pipe) -> tuple[int, float] | None:
         assert self._uprights
-        field = self._geometry.field
-        speed = 1.5 * (self._speed or 0) or FASTEST_SCROLL * field.height
+        geometry, field = self._geometry, self._geometry.field
+        speed = 1.5 * (geometry.scroll_per_frame or 0) / geometry.frame_s
         # A late frame can be followed at once by the next.
-        most = round(speed * (self._picture_s - pipe.moved_s + 0.03)) + 2
+        since_s = self._picture_s - pipe.moved_s + 0.03
+        # A raised speed counts only briefly, since a pipe that has halted soon matches its own
+        # other side if it is sought far.
+        raised = 1.5 * (self._speed or 0) * min(since_s, BRIEF_S)
+        most = round(max((speed or FASTEST_SCROLL * field.height) * since_s, raised)) + 2
         most = min(most, field.width // 2)
         # The further it is sought, the less of it is compared. So it is first sought nearby.
         if pipe.span[1] > self._geometry.bird_x and 0 < (room := pipe.room(self._uprights)) < most:
