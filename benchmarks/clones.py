@@ -149,14 +149,19 @@ def read_calls(log: Path) -> list[Call]:
     return [Call(*json.loads(line)) for line in lines]
 
 
+def _logged(clone: Clone, folder: Path, scratch: Path) -> str:
+    """The clone's command, whose log in `scratch` is there to be read from now on."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    (scratch / LOG_NAME).write_text("")
+    return clone.command(folder, scratch / LOG_NAME)
+
+
 @contextmanager
 def _launching(
     clone: Clone, folder: Path, scratch: Path, verb: str
 ) -> Iterator[tuple[list[str], dict[str, str]]]:
     """The command and environment that put the bot to a clone, with `scratch` as its home."""
-    scratch.mkdir(parents=True, exist_ok=True)
-    (scratch / LOG_NAME).write_text("")
-    launch = ["--launch", clone.command(folder, scratch / LOG_NAME), "--private"]
+    launch = ["--launch", _logged(clone, folder, scratch), "--private"]
     # Chromium needs a short path for its socket.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as litter:
         silent = {"SDL_AUDIODRIVER": "dummy", "ALSOFT_DRIVERS": "null"}
@@ -167,7 +172,7 @@ def _launching(
 @contextmanager
 def opened(clone: Clone, folder: Path, scratch: Path) -> Iterator[Arena]:
     """As its user has it before the bot is started."""
-    command = shlex.split(clone.command(folder, scratch / LOG_NAME))
+    command = shlex.split(_logged(clone, folder, scratch))
     with opened_on_a_display(scratch, command, True, "") as place:
         time.sleep(2 * bool(clone.page))
         yield place
@@ -178,8 +183,6 @@ def _attaching(
     clone: Clone, folder: Path, scratch: Path, verb: str
 ) -> Iterator[tuple[list[str], dict[str, str]]]:
     """As `_launching`, but the bot is given only the title of a window that is open."""
-    scratch.mkdir(parents=True, exist_ok=True)
-    (scratch / LOG_NAME).write_text("")
     with opened(clone, folder, scratch) as place:
         title = place.desktop.title(place.window)
         yield [sys.executable, "-m", "bot", verb, "--window", title], place.environment

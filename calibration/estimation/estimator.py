@@ -94,7 +94,7 @@ class Estimator:
         hitbox, error = self._hitbox.estimate()
         self._correct({"hitbox": hitbox}, {"hitbox": error})
         if flaps := fit_flaps(self._trace, old.frame_s, layout.bird_height_px):
-            if not any(flaps.cooldown):
+            if not (flaps.cooldown.frames or flaps.cooldown.has_overshot):
                 shorter = shorter_cooldown(old, self._trace, layout.bird_height_px)
                 self._correct(shorter, flaps.errors(old.frame_s))
                 # No press is sent within the cooldown, so play cannot show that it is too long.

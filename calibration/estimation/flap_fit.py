@@ -29,6 +29,7 @@ WANDER = 0.04
 NOISE = 0.1
 # A whole curve comes back down to this share of its height.
 FALLS_BACK = 0.85
+# So many steps show the trend at the end of a fall.
 LAST_STEPS = 6
 # It takes so many whole climbs to tell how they vary.
 FEWEST_CLIMBS = 6

@@ -99,7 +99,6 @@ class BirdSearch:
     def frozen_s(self) -> float:
         return self._now_s - self._times_s[-1] if self._times_s else 0
 
-    @property
     def _is_in_play(self) -> bool:
         is_moving = np.ptp(self._path(self._now_s - STILL_S, self._now_s)[1].tolist() or 0) > 0
         return bool(is_moving) and self.is_flying(SURE_BOBS)

@@ -44,8 +44,10 @@ def test_a_field_that_was_seen_in_play_outlasts_a_screen_that_hides_its_borders(
     place, blank = Rect(300, 120, 288, 512), np.full((700, 900, 4), 255, np.uint8)
     watch, image = FieldWatch(Rect(0, 0, 900, 700), lambda view: None), blank.copy()
     place.crop(image)[:] = Workbench(Setup()).grab()
-    for look in range(12):
-        watch.see(image if look < 5 else blank, look / 4, in_play=look < 5)
+    for look in range(5):
+        watch.see(image, look / 4, in_play=lambda: True)
+    for look in range(5, 12):
+        watch.see(blank, look / 4, in_play=lambda: False)
     assert watch.field == place != field_of(blank)
 
 

@@ -119,7 +119,7 @@ class Life:
             self._sank = now
         # Pipes that stood still and were then forgotten have still halted.
         halting = shift == 0 and self._scrolled_s > -math.inf
-        self._halted = halting or (self._halted and shift is None and not self._coast(gaps))
+        self._halted = halting or (self._halted and shift is None and not self._has_coasted(gaps))
         self._gaps = gaps
         if not self._halted:
             self.unhalted = now
@@ -128,7 +128,7 @@ class Life:
         if not self._halted:
             self._count(now, gaps)
 
-    def _coast(self, gaps: tuple[Gap, ...]) -> bool:
+    def _has_coasted(self, gaps: tuple[Gap, ...]) -> bool:
         """Whether one has moved on, too near the field's edge to show how far."""
         lefts = {gap.number: gap.left for gap in self._gaps}
         return any(gap.left < lefts.get(gap.number, -math.inf) for gap in gaps)

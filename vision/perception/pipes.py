@@ -17,6 +17,7 @@ FASTEST_SCROLL = 2.0
 LEAST_TRAVEL, LEAST_PACE = 3, 0.7
 # What has not moved for this long is forgotten, as is what the network has missed that often.
 STANDSTILL_S, MOST_MISSES = 0.25, 4
+# A pipe is sought at most this far ahead at a speed above the one measured.
 BRIEF_S = 0.07
 # One that stands has been found and forgotten again within this long.
 STANDING_S = 0.7

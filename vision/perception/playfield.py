@@ -1,7 +1,7 @@
 """Finds a game's field in a window that may hold much else."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import median_high, median_low
 
@@ -48,12 +48,12 @@ class FieldWatch:
         self._corners: deque[tuple[int, ...]] = deque(maxlen=LOOKS)
         self._in_play: deque[tuple[int, ...]] = deque(maxlen=LOOKS_IN_PLAY)
 
-    def see(self, image: Image, time_s: float, in_play: bool) -> None:
-        """The latest picture, new or not."""
+    def see(self, image: Image, time_s: float, in_play: Callable[[], bool]) -> None:
+        """The latest picture, new or not. `in_play` is asked only of those that are looked at."""
         self._viewer.keep(image, time_s)
         self._viewer.deliver()
         if time_s - self._viewer.asked_s > LOOK_S:
-            self._viewer.ask(self._bounds, [partial(self._note, in_play), self._listener])
+            self._viewer.ask(self._bounds, [partial(self._note, in_play()), self._listener])
 
     def _note(self, in_play: bool, view: View) -> None:
         field = field_in(view)

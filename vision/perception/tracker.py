@@ -41,7 +41,7 @@ class Tracker:
         self._foreseen: Scene | None = None
         # When the network was last asked about the entrance.
         self._entrance_s = -math.inf
-        # That is by a clock which runs at the game's tempo. It was last set at the second's time.
+        # That is by this clock, which runs at the game's tempo from picture to picture.
         self._now_s = 0.0
         self._picture_s: float | None = None
 
