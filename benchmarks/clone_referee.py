@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any
@@ -27,6 +27,7 @@ from benchmarks.browser import PAGES, chromium, edited, serving
 Log = Callable[[bool, int, str], None]
 
 SWING_REFEREE = Path(__file__).with_name("SwingReferee.java")
+SDL_REFEREE = Path(__file__).with_name("sdl_referee.c")
 # Tk presents no frames, so its games are looked at this often.
 LOOK_MS = 10
 PAGE_REFEREE = """<script>{
@@ -145,12 +146,28 @@ def referee_swing(clone: SimpleNamespace, folder: Path, log: Log) -> None:
         _relay(["java", "-cp", str(folder), str(source), clone.swing], folder, log)
 
 
-def _relay(command: list[str], folder: Path, log: Log) -> None:
-    """Logs what a game's own referee prints."""
+def preloaded(program: Path, source: Path, scratch: Path) -> list[str]:
+    """The command that runs a program in its folder, with this C file's functions before SDL's."""
+    library = scratch / "preloaded.so"
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-lSDL2", "-o", library], check=True)
+    return ["env", "-C", str(program.parent), f"LD_PRELOAD={library}", str(program)]
+
+
+def referee_sdl(clone: SimpleNamespace, folder: Path, log: Log) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        for drawn in _printed(preloaded(folder / clone.sdl, SDL_REFEREE, Path(scratch)), folder):
+            log(bool(eval(clone.alive, drawn)), int(eval(clone.score, drawn)), "")
+
+
+def _printed(command: list[str], folder: Path) -> Iterator[Any]:
+    """What a game's own referee prints, as a line of JSON at a time."""
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as game:
-        for line in game.stdout or ():
-            alive, score = json.loads(line)
-            log(alive, score, "")
+        yield from map(json.loads, game.stdout or ())
+
+
+def _relay(command: list[str], folder: Path, log: Log) -> None:
+    for alive, score in _printed(command, folder):
+        log(alive, score, "")
 
 
 def referee_page(clone: SimpleNamespace, folder: Path, log: Log) -> None:
@@ -181,7 +198,7 @@ def filled(template: str, clone: SimpleNamespace) -> str:
 
 def main(log_path: str, folder: str, description: str) -> None:
     clone = SimpleNamespace(**json.loads(description))
-    kinds = {"page": referee_page, "love": referee_love, "swing": referee_swing}
+    kinds = {"page": referee_page, "love": referee_love, "swing": referee_swing, "sdl": referee_sdl}
     referee = next((kinds[kind] for kind in kinds if getattr(clone, kind)), referee_python)
     with Path(log_path).open("a", buffering=1) as file:
 

@@ -60,6 +60,8 @@ class Clone(BaseModel):
     love: str = ""
     # The main class, which lies compiled in the folder.
     swing: str = ""
+    # A compiled SDL2 program.
+    sdl: str = ""
     page: str = ""
     arguments: list[str] = []
     # Made to a page's files as they are served, to lay its state open. See `browser.edited`.

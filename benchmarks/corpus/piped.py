@@ -18,7 +18,7 @@ import cv2
 import numpy as np
 
 from benchmarks.arena import ROOT
-from benchmarks.clone_referee import love_copy
+from benchmarks.clone_referee import love_copy, preloaded
 from benchmarks.corpus.recipe import Recipe
 from benchmarks.corpus.shots import Box, Input, Shot
 from bot.window.processes import X11_ONLY, running, virtual_display
@@ -97,10 +97,7 @@ def piped_game(recipe: Recipe, folder: Path) -> Iterator[PipedGame]:
             swing = folder, here / "SwingHost.java", recipe.swing, recipe.tick_s
             command = ["java", "-cp", *map(str, swing)]
         elif recipe.sdl:
-            shim = scratch / "host.so"
-            build = "cc", "-O2", "-shared", "-fPIC", here / "sdl_host.c", "-lSDL2", "-o", shim
-            subprocess.run(build, check=True)
-            command = ["env", "-C", str(folder), f"LD_PRELOAD={shim}", f"./{recipe.sdl}"]
+            command = preloaded(folder / recipe.sdl, here / "sdl_host.c", scratch)
         else:
             module = "benchmarks.corpus." + ("tk_host" if recipe.tk else "pygame_host")
             command = [sys.executable, "-m", module, str(folder), recipe.model_dump_json()]

@@ -13,8 +13,6 @@ RECIPES = Path(__file__).with_name("recipes.toml")
 class Recipe(Clone):
     """A clone's entry in `clones.toml` together with that in `recipes.toml`."""
 
-    # A compiled SDL2 clone's program. It has no live referee, and so no entry in `clones.toml`.
-    sdl: str = ""
     # Of a Swing clone's timer. Here its public fields are read by Python expressions.
     tick_s: float = 0.02
     # Patterns that pick out strokes by their descriptions.
@@ -48,4 +46,4 @@ def recipes(names: list[str]) -> dict[str, Recipe]:
     clones, own = (tomllib.loads(path.read_text("utf-8")) for path in (REFEREES, RECIPES))
     if unknown := [name for name in names if name not in own]:
         raise typer.BadParameter(f"describe {', '.join(unknown)} in {RECIPES}")
-    return {name: Recipe(**clones.get(name, {}) | own[name]) for name in names}
+    return {name: Recipe(**clones[name] | own[name]) for name in names}

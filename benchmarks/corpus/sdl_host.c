@@ -1,18 +1,14 @@
-/* Preloaded into a compiled SDL2 clone, it steps that at 60 frames a second and notes the textures
- * that it copies, each described by its file and size as in "art/bird.bmp 34x24". Its fields are
- * `strokes`, all of a frame's, and `text`, the last rendered. It speaks as `piped.py` expects.
+/* Preloaded into a compiled SDL2 clone, it steps that at 60 frames a second and outlines the
+ * textures that it copies. It speaks as `piped.py` expects.
  */
-#define _GNU_SOURCE
-#include <SDL2/SDL.h>
-#include <dlfcn.h>
+#include "../sdl_strokes.h"
 #include <regex.h>
 
-#define REAL(name) ((typeof(&name))dlsym(RTLD_NEXT, #name))
 enum { BIRD, OBSTACLE, ROLES };
-enum { HZ = 60, MOST_TEXT = 4096 };
+enum { HZ = 60 };
 
 static const char *patterns[ROLES] = {"CORPUS_BIRD", "CORPUS_OBSTACLE"};
-static char file[MOST_TEXT], text[MOST_TEXT], strokes[MOST_TEXT], outlines[ROLES][MOST_TEXT];
+static char outlines[ROLES][MOST_TEXT];
 static Uint32 frames;
 
 /* Half a frame on, so that rounding never gives a game no step or two. */
@@ -23,23 +19,6 @@ void SDL_Delay(Uint32 ms) {}
 void srandom(unsigned seed) { REAL(srandom)(atoi(getenv("CORPUS_SEED"))); }
 
 void srand(unsigned seed) { srandom(seed); }
-
-SDL_RWops *SDL_RWFromFile(const char *name, const char *mode) {
-    SDL_strlcpy(file, name, MOST_TEXT);
-    return REAL(SDL_RWFromFile)(name, mode);
-}
-
-SDL_Surface *TTF_RenderText_Solid(void *font, const char *words, SDL_Color colour) {
-    SDL_strlcpy(text, words, MOST_TEXT);
-    *file = 0;
-    return REAL(TTF_RenderText_Solid)(font, words, colour);
-}
-
-SDL_Texture *SDL_CreateTextureFromSurface(SDL_Renderer *renderer, SDL_Surface *surface) {
-    SDL_Texture *texture = REAL(SDL_CreateTextureFromSurface)(renderer, surface);
-    if (*file) SDL_SetTextureUserData(texture, strdup(file));
-    return texture;
-}
 
 static int is_of(int role, const char *stroke) {
     regex_t pattern;
@@ -53,10 +32,9 @@ static int is_of(int role, const char *stroke) {
 int SDL_RenderCopyEx(SDL_Renderer *renderer, SDL_Texture *texture, const SDL_Rect *from,
                      const SDL_Rect *to, double turn, const SDL_Point *pivot,
                      SDL_RendererFlip flip) {
-    char *name = SDL_GetTextureUserData(texture), stroke[MOST_TEXT], *list = NULL;
-    if (name && to) {
-        snprintf(stroke, MOST_TEXT, "%s %dx%d;", name, to->w, to->h);
-        if (!strstr(strokes, stroke)) SDL_strlcat(strokes, stroke, MOST_TEXT);
+    const char *stroke = note_stroke(texture, to);
+    char *list = NULL;
+    if (stroke) {
         list = is_of(BIRD, stroke) ? outlines[BIRD] : NULL;
         list = is_of(OBSTACLE, stroke) ? outlines[OBSTACLE] : list;
     }
