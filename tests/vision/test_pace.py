@@ -36,3 +36,22 @@ def test_a_sudden_rise_in_speed_is_not_dropped_frames(stride):
 )
 def test_uneven_frames_are_counted_by_the_scroll(pictures):
     assert count(pictures) == ([shift // 4 for _, shift in pictures], 4)
+
+
+@pytest.mark.parametrize("scroll", [4, 7.7])
+@pytest.mark.parametrize("frame", [0.8, 1, 1.3])
+@pytest.mark.parametrize("step", [0.001, 0.78], ids=["by the clock", "in steps of its own"])
+def test_ticks_keep_to_the_time_of_a_game_with_uneven_frames(scroll, frame, step):
+    dice = np.random.default_rng(0)
+    clock = np.cumsum(frame * dice.uniform(0.6, 1.4, 600))
+    played = clock // step * step
+    shifts = np.diff(np.floor(scroll * played), prepend=0).astype(int)
+    pace, ticks = Pace(1 / 60, scroll, 1), []
+    for time_s, shift in zip(clock / 60 + dice.uniform(0, 0.003, 600), shifts, strict=True):
+        # A picture that has not changed is no frame.
+        ticks.append(pace.count(time_s, shift) if shift else 0)
+        pace.study()
+    astray = (np.cumsum(ticks) - played)[100:]
+    # Over about the length of a flap.
+    assert np.abs(astray[25:] - astray[:-25]).max() < 1.5
+    assert pace.scroll == pytest.approx(scroll, rel=0.04)

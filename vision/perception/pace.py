@@ -1,7 +1,10 @@
 """Counts the game's ticks, while its frame rate and its scroll speed drift."""
 
+import math
 import statistics
 from collections import deque
+
+import numpy as np
 
 RECENT, FEW = 48, 12
 # Drift below this share is noise.
@@ -10,6 +13,8 @@ DRIFT = 0.03
 PUNCTUAL = 0.35
 # The share of its earliness that a picture hands on to the next.
 KEPT = 0.9
+# In grains. Rounding alone puts a stride this far out on average, at the most.
+ROUNDING = 0.6
 
 
 class Pace:
@@ -18,9 +23,10 @@ class Pace:
     def __init__(self, frame_s: float, scroll: float | None, grain: int) -> None:
         self._nominal_s, self._nominal_scroll, self._grain = frame_s, scroll, grain
         # Of a frame as the game draws them now.
-        self._period_s, self._stride, self._ticks = frame_s, scroll, 1.0
+        self._period_s, self._stride, self._goes_by_clock = frame_s, scroll, False
         self._picture_s: float | None = None
-        self._halted = 0
+        self._halted = 0.0
+        # Of a tick, in a game whose frames are not whole ones.
         self._fraction = 0.0
         # How far ahead of the clock the pictures are, in frames. Those of a game that is slower
         # than its display come a little early, until one stays up for twice as long.
@@ -30,11 +36,11 @@ class Pace:
         # Frames that the scroll has lately shown beyond those that the clock has had time for.
         self._lead = 0.0
         # How many frames the pipes have stood still before each of their latest moves.
-        self._halts = deque([0], maxlen=FEW)
+        self._halts = deque([0.0], maxlen=FEW)
 
     @property
     def scroll(self) -> float | None:
-        return self._stride and self._stride / self._ticks
+        return self._stride
 
     @property
     def arrears(self) -> tuple[float, float]:
@@ -46,7 +52,7 @@ class Pace:
     def is_regular(self, shift: int | None) -> bool:
         """Whether this is the scroll of one frame, in a game whose every frame is one tick."""
         usual = shift is None or abs(shift - (self._stride or 0)) <= self._grain
-        return usual and shift != 0 and self._ticks == 1 and bool(self._stride)
+        return usual and shift != 0 and not self._goes_by_clock and bool(self._stride)
 
     def is_due(self, time_s: float) -> bool:
         """Whether a picture at this time is surely of the frame after the last."""
@@ -62,7 +68,7 @@ class Pace:
         elapsed_s = time_s - (time_s if self._picture_s is None else self._picture_s)
         self._picture_s = time_s
         due = elapsed_s / self._period_s - self._early
-        frames = max(1, round(due))
+        frames: float = due if self._goes_by_clock else max(1, round(due))
         self._early = KEPT * min(max(frames - due, 0), 1)
         if shift and self._stride:
             self._halts.append(self._halted)
@@ -70,7 +76,9 @@ class Pace:
             # Pipes that move in jumps say nothing of a single frame.
             usual = statistics.median_low(self._halts)
             jumps = usual * self._stride > self._grain
-            if not jumps and abs(travel - frames * self._stride) > self._grain:
+            if not jumps and self._goes_by_clock:
+                frames = travel / self._stride
+            elif not jumps and abs(travel - frames * self._stride) > self._grain:
                 frames = self._settle(frames, elapsed_s, travel, self._stride)
             else:
                 self._lead /= 2
@@ -80,16 +88,16 @@ class Pace:
                 else self._halted * self._stride <= self._grain
             ):
                 pictures = self._halted + 1
-                self._recent.extend([(elapsed_s, shift / pictures)] * pictures)
+                self._recent.extend([(elapsed_s, shift / pictures)] * round(pictures))
                 self._unstudied += 1
         # The next shift will be measured across these frames too.
         self._halted = self._halted + frames if shift == 0 else 0
-        self._fraction += frames * self._ticks
-        ticks = round(self._fraction)
+        self._fraction += frames
+        ticks = max(0, round(self._fraction))
         self._fraction -= ticks
         return ticks
 
-    def _settle(self, due: int, elapsed_s: float, travel: float, stride: float) -> int:
+    def _settle(self, due: float, elapsed_s: float, travel: float, stride: float) -> float:
         """The frames that have passed, where the scroll is not that of those that were due."""
         shown, excess = max(1, round(travel / stride)), travel / stride - elapsed_s / self._period_s
         if shown == due or abs(excess) < PUNCTUAL:
@@ -118,11 +126,16 @@ class Pace:
             if PUNCTUAL < elapsed_s / usual_s - 1 < 1 + PUNCTUAL and shift < (1 + PUNCTUAL) * stride
         ]
         period_s, stride = map(statistics.fmean, zip(*regular, strict=True))
-        slower, longer = period_s / self._nominal_s, stride / self._nominal_scroll
+        nominal, (waits_s, shifts) = self._nominal_scroll, np.array(self._recent).T
+        # What the stride would be at the measured frame rate.
+        timed = float(shifts.sum() / waits_s.sum() * self._nominal_s)
+        # Strides that are neither alike nor whole ones of the measured length are uneven.
+        oddments = shifts - stride, shifts - nominal * np.round(shifts / nominal)
+        is_uneven = np.abs(oddments).mean(axis=1).min() > ROUNDING * self._grain
+        # A game that goes by the clock keeps its speed, whatever its frames make of its strides.
+        stray = math.inf if is_uneven else abs(stride / nominal - 1)
+        self._goes_by_clock = abs(timed / nominal - 1) < min(stray - DRIFT, 3 * DRIFT)
+        if self._goes_by_clock:
+            period_s, stride = self._nominal_s, timed
         self._period_s = period_s
-        self._stride = stride if abs(longer - 1) > DRIFT else self._nominal_scroll
-        # A game that goes by the clock makes up for slower frames with longer strides.
-        by_clock = abs(slower - 1) > DRIFT and abs(longer - slower) < min(
-            abs(longer - 1), 3 * DRIFT
-        )
-        self._ticks = slower if by_clock else 1.0
+        self._stride = stride if abs(stride / nominal - 1) > DRIFT else nominal
