@@ -31,6 +31,8 @@ from vision.picture import Image, Rect, differs, row_sums
 from vision.scene import Geometry, Phase
 
 PIPES_WANTED, FLAPS_WANTED, FEWEST_FLAPS = 4, 10, 6
+# Where the trial's simple rule cannot keep the bird alive, a planner can do better with so few.
+FLAPS_AFTER_A_DEATH = 3
 # Of flight. After the first, fewer pipes and flaps will do; after the second, the stage fails.
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
@@ -170,7 +172,8 @@ def _fly_gaps(
         elapsed_s += rig.now() - flying_s
         flaps = fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height)
         pipes = fit_pipes(trial.trace, geometry.bird_x, geometry.field.right)
-        if flaps and flaps.answered >= FEWEST_FLAPS and pipes:
+        fewest = FLAPS_AFTER_A_DEATH if is_rough and trial.has_died else FEWEST_FLAPS
+        if flaps and flaps.answered >= fewest and pipes:
             enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
             enough = (enough and flaps.answered >= FLAPS_WANTED) or is_rough
             if (enough and (flaps.shows_a_fall or not is_rough)) or elapsed_s > PIPES_SOFT_LIMIT_S:
@@ -186,7 +189,7 @@ def _fly_gaps(
 def _better_fit(later: FlapFit | None, earlier: FlapFit) -> FlapFit:
     """The later has seen more, unless its presses were thrown away for a longer hold."""
     for fit in filter(None, (later, earlier)):
-        if fit.answered >= FEWEST_FLAPS and fit.shows_a_fall:
+        if fit.answered >= min(FEWEST_FLAPS, earlier.answered) and fit.shows_a_fall:
             return fit
     raise CalibrationFailed(Stage.PIPES, "the bird was lost before each fall", NARROW_THE_VIEW)
 
