@@ -55,6 +55,8 @@ class Setup:
     dropped: float = 0
     # If given, the picture changes only at this rate, as in a browser whose game has its own timer.
     display_hz: float = 0
+    # The share by which the wait for each such picture varies, as when drawing is slow.
+    display_jitter: float = 0
     # Shorter presses are ignored; with this set, input acts once it has been held so long.
     shortest_hold_s: float = 0
     # If not, the bot has only the picture to tell it that this is a game.
@@ -137,7 +139,9 @@ class Workbench:
         while min(self._tick_s, self._refresh_s) <= self._now_s:
             if self._refresh_s < self._tick_s:
                 self._shown = self._painted()
-                self._refresh_s += 1 / self.setup.display_hz
+                jitter = self.setup.display_jitter
+                wait = self._random.uniform(1 - jitter, 1 + jitter) if jitter else 1
+                self._refresh_s += wait / self.setup.display_hz
                 continue
             if not self.stalled:
                 self._tick()

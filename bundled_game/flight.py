@@ -6,8 +6,6 @@ from typing import NamedTuple
 from bundled_game.rules import Flight, Rules
 
 LONG_AGO = 10_000
-# Additive flaps build up to this many times the speed of one.
-FASTEST_CLIMB = 1.8
 ADDING = Flight.ADDITIVE, Flight.STACKED
 
 
@@ -28,7 +26,7 @@ def advance(rules: Rules, motion: Motion, pressed: bool, ticks: float = 1) -> Mo
         step = rules.flap * (1 - math.cos(math.pi * (age + 0.5) / rules.climb_ticks))
     elif flap and rules.flight in ADDING:
         kept = min(step, 0) if rules.flight is Flight.STACKED else step
-        step = max(kept + rules.flap, FASTEST_CLIMB * rules.flap)
+        step = max(kept + rules.flap, rules.fastest_climb * rules.flap)
     elif flap:
         step = rules.flap
     return Motion(step, age)

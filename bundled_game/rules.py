@@ -47,6 +47,8 @@ class Rules:
     reach_front: float = BIRD_WIDTH / 2
     reach_back: float = BIRD_WIDTH / 2
     flight: Flight = Flight.PARABOLA
+    # Flaps that add up reach this many times the speed of one.
+    fastest_climb: float = 1.8
     climb_ticks: int = 10
     cooldown_ticks: int = 0
     ceiling: Ceiling = Ceiling.OPEN

@@ -36,11 +36,13 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
         changes["rise_spread_px"] = fit.rise_spread
     if fit.additive and (many or not old.boost_px):
         flight, boost, _, stops_fall = fit.additive
+        additive = {"flight_px": flight, "boost_px": boost, "stops_fall": stops_fall}
+        rise = min(old.model_copy(update=additive).leap)
         if (
             abs(boost - old.boost_px) > BOOST_TOLERANCE * old.boost_px
+            or abs(rise - min(old.leap)) > BOOST_TOLERANCE * -rise
             or stops_fall != old.stops_fall
         ):
-            additive = {"flight_px": flight, "boost_px": boost, "stops_fall": stops_fall}
             return changes | additive | {"carry_px": (0.0,), "cooldown_s": 0}
     if old.boost_px:
         if many and not fit.additive and _flaps_set_the_speed(old, fit):
@@ -48,18 +50,16 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
         return changes
     if fit.cooldown.frames > round(old.cooldown_s / old.frame_s):
         changes["cooldown_s"] = round(fit.cooldown.frames * old.frame_s, 4)
-    if not many:
-        return changes
     steps = np.diff(old.flight_px, prepend=0)
     for frame, step in enumerate(fit.steps[: len(steps)]):
-        if step.samples >= FLAPS_FOR_FLIGHT / 4:
+        if many and step.samples >= FLAPS_FOR_FLIGHT / 4:
             steps[frame] = step.value
     further = [step.value for step in takewhile(lambda s: s.samples > 1, fit.steps[len(steps) :])]
     if abs(sum(further) - len(further) * steps[-1]) > 3 * TOLERANCE * old.gap_px:
         # The fall was still gathering speed where calibration lost sight of it.
         steps = np.append(steps, [*further, np.mean(further[-3:])])
     flight = tuple(steps.cumsum().round(2).tolist())
-    refitted = {"flight_px": flight, "carry_px": fit.carry}
+    refitted = {"flight_px": flight, "carry_px": fit.carry if many else old.carry_px}
     new = old.model_copy(update=refitted)
     frames = range(new.flight_frames + 1)
     moved = max(abs(new.drop(k) - old.drop(k)) + abs(new.carry(k) - old.carry(k)) for k in frames)
@@ -71,9 +71,10 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
 def _flaps_set_the_speed(old: Physics, fit: FlapFit) -> bool:
     """Whether flaps that met very different speeds all left at one."""
     span = max(2, round(KINK_S / old.frame_s))
-    fastest = 0 if old.stops_fall else np.inf
+    # Beyond these, the model itself has them all leave at one.
+    slowest, fastest = span * (old.flight_px[0] + old.boost_px), 0 if old.stops_fall else np.inf
     arcs = (arc for arc in fit.arcs if len(arc) > 2 * span)
-    ends = [(arc[span], min(arc[-1] - arc[-1 - span], fastest)) for arc in arcs]
+    ends = [(arc[span], np.clip(arc[-1] - arc[-1 - span], slowest, fastest)) for arc in arcs]
     if len(ends) < FLAPS_FOR_FLIGHT:
         return False
     left_at, met = np.ptp(np.quantile(ends, [0.1, 0.9], axis=0), axis=0) / span

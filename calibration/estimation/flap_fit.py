@@ -167,6 +167,8 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     further = _further_fall(heights, dues, curve[-1] - curve.min(), hole)
     steps = _until_relapse([*steps, *(Estimate(step, 0, 1) for step in further)], bird_height)
     span = kink_ticks(frame_s)
+    # A glide that began with the last step before a late flap would fit no gravity.
+    turns = sorted((dict(enumerate(dues)) | {index: start for index, start, _ in pairs}).values())
     return FlapFit(
         delay_s=estimate(prompt, frame_s / 2),
         late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
@@ -185,7 +187,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
         steps=steps,
         carry=_fit_carry(pairs, heights, steps[0].value, bird_height, hole),
         cooldown=fit_cooldown(dues, heights, curve, frame_s, bird_height),
-        additive=fit_additive(dues, heights, frame_s, bird_height),
+        additive=fit_additive(turns, heights, frame_s, bird_height),
         arcs=[(arc - arc[0]).round(1).tolist() for arc in arcs],
     )
 

@@ -11,7 +11,10 @@ from vision.picture import runs
 
 # The shares of its speed that the bird might lose in a second, as exponents.
 DRAGS = (0.0, 0.7, 1.5, 3.0, 6.0)
-FEWEST_FLAPS, FEWEST_CLIMBS = 5, 2
+FEWEST_FLAPS, FEWEST_CLIMBS, FEWEST_DIVES = 5, 2, 2
+# Shares of the usual speed after a flap: speeds within the first are alike, and under the second
+# a flap is weak.
+ALIKE, WEAK = 0.1, 0.7
 # A glide ends in at least this share of the fastest fall that was seen.
 LEAST_FALL = 0.25
 SHORTEST_ARC_S, LONGEST_ARC_S = 0.1, 0.6
@@ -22,6 +25,15 @@ class Additive(NamedTuple):
     flight: tuple[float, ...]
     boost: float
     boost_error: float
+    stops_fall: bool
+
+
+class Kick(NamedTuple):
+    """What a flap does to the speed."""
+
+    boost: float
+    error: float
+    fastest_climb: float
     stops_fall: bool
 
 
@@ -36,7 +48,7 @@ class Corner(NamedTuple):
 def fit_additive(
     dues: list[int], heights: Floats, frame_s: float, bird_height: float
 ) -> Additive | None:
-    """`dues` are the ticks on which presses should have acted. None if flaps set the speed."""
+    """`dues` are the ticks on which presses acted, or should have. None if flaps set the speed."""
     shortest, longest = (max(3, round(s / frame_s)) for s in (SHORTEST_ARC_S, LONGEST_ARC_S))
     corners = list(_corners(dues, heights, shortest, longest, longest_hole(frame_s)))
     if len(corners) < FEWEST_FLAPS:
@@ -56,6 +68,51 @@ def fit_additive(
     is_single = np.array([not pauses for pauses in bursts], bool)
     if gravity <= 0 or is_single.sum() < FEWEST_FLAPS or misfit > 0.5 + 0.02 * bird_height:
         return None
+
+    kick = (
+        _limited_kick(unflapped[is_single], flapped[is_single])
+        if _has_a_limit(unflapped[is_single], flapped[is_single])
+        else _free_kick(unflapped, flapped, bursts, keep, gravity)
+    )
+    if not kick:
+        return None
+    cap = max(_fastest_fall(heights, shortest), kick.boost)
+    steps = [kick.fastest_climb]
+    while steps[-1] < cap and len(steps) * frame_s < 2.5:
+        steps.append(keep * steps[-1] + gravity)
+    # Noise in a steady fall fits a gravity too slight ever to bring the bird down.
+    if steps[-1] < LEAST_FALL * cap:
+        return None
+    flight = tuple(np.cumsum(steps).round(2).tolist())
+    return Additive(flight, round(kick.boost, 3), kick.error, kick.stops_fall)
+
+
+def _has_a_limit(unflapped: Floats, flapped: Floats) -> bool:
+    """Whether most flaps leave at one speed, though they met very different ones."""
+    usual = float(np.median(flapped))
+    met = unflapped[np.abs(flapped - usual) < ALIKE * -usual]
+    return len(met) > len(flapped) / 2 and np.ptp(met) > -usual / 2
+
+
+def _limited_kick(unflapped: Floats, flapped: Floats) -> Kick | None:
+    """The flap adds so much that only a dive leaves it short of the fastest climb."""
+    fastest = float(np.median(flapped))
+    is_weak = flapped > WEAK * fastest
+    if is_weak.sum() < FEWEST_DIVES:
+        return None
+    boosts = (unflapped - flapped)[is_weak]
+    boost = float(np.median(boosts))
+    telling = is_weak | (unflapped - boost > WEAK * fastest)
+    misses = np.abs(np.maximum(unflapped - boost, fastest) - flapped)[telling]
+    if np.median(misses) > ALIKE * -fastest:
+        return None
+    return Kick(boost, float(boosts.std() / np.sqrt(len(boosts))), fastest, False)
+
+
+def _free_kick(
+    unflapped: Floats, flapped: Floats, bursts: list[list[int]], keep: float, gravity: float
+) -> Kick | None:
+    is_single = np.array([not pauses for pauses in bursts], bool)
 
     def explain(fastest_kept: float) -> tuple[float, Floats]:
         """The boost, and the speed that each corner's last flap added it to."""
@@ -79,16 +136,8 @@ def fit_additive(
         return None
     if np.median(still_apart[telling] / apart[telling]) < 0.65:
         return None
-
-    cap = max(_fastest_fall(heights, shortest), boost)
-    steps = [min(float(flapped.min()), -1.6 * boost)]
-    while steps[-1] < cap and len(steps) * frame_s < 2.5:
-        steps.append(keep * steps[-1] + gravity)
-    # Noise in a steady fall fits a gravity too slight ever to bring the bird down.
-    if steps[-1] < LEAST_FALL * cap:
-        return None
     error = float(np.std(kept - flapped) / np.sqrt(len(flapped)))
-    return Additive(tuple(np.cumsum(steps).round(2).tolist()), round(boost, 3), error, stops_fall)
+    return Kick(boost, error, min(float(flapped.min()), -1.6 * boost), stops_fall)
 
 
 def _corners(

@@ -18,7 +18,7 @@ WILD = 0.25
 MISTIMED, UNPROMPTED = 0.03, 1e-4
 # A press still unseen this long after it was due is taken for lost. Pressing again for one
 # that is merely late sends the bird too high.
-OVERDUE_S = 0.05
+OVERDUE_S = 0.08
 SLIP_SURPRISE = 1.0
 
 

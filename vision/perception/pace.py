@@ -15,6 +15,8 @@ PUNCTUAL = 0.35
 KEPT = 0.9
 # In grains. Rounding alone puts a stride this far out on average, at the most.
 ROUNDING = 0.6
+# A few late grabs do not make this share of the strides odd.
+ODD = 0.2
 
 
 class Pace:
@@ -26,13 +28,13 @@ class Pace:
         self._period_s, self._stride, self._goes_by_clock = frame_s, scroll, False
         self._picture_s: float | None = None
         self._halted = 0.0
-        # Of a tick, in a game whose frames are not whole ones.
-        self._fraction = 0.0
+        # How far the latest picture is past its tick, in a game whose frames are not whole ticks.
+        self.fraction = 0.0
         # How far ahead of the clock the pictures are, in frames. Those of a game that is slower
         # than its display come a little early, until one stays up for twice as long.
         self._early = 0.0
         self._recent: deque[tuple[float, float]] = deque(maxlen=RECENT)
-        self._unstudied, self._enough = 0, RECENT
+        self._unstudied, self._enough = 0, RECENT if scroll else 2 * FEW
         # Frames that the scroll has lately shown beyond those that the clock has had time for.
         self._lead = 0.0
         # How many frames the pipes have stood still before each of their latest moves.
@@ -90,11 +92,16 @@ class Pace:
                 pictures = self._halted + 1
                 self._recent.extend([(elapsed_s, shift / pictures)] * round(pictures))
                 self._unstudied += 1
+        elif shift == 0 and not self._stride:
+            self._recent.clear()
+        elif shift and not self._halted:
+            self._recent.append((elapsed_s, shift))
+            self._unstudied += 1
         # The next shift will be measured across these frames too.
         self._halted = self._halted + frames if shift == 0 else 0
-        self._fraction += frames
-        ticks = max(0, round(self._fraction))
-        self._fraction -= ticks
+        elapsed = frames + self.fraction * self._goes_by_clock
+        ticks = max(0, round(elapsed))
+        self.fraction = (elapsed - ticks) * self._goes_by_clock
         return ticks
 
     def _settle(self, due: float, elapsed_s: float, travel: float, stride: float) -> float:
@@ -113,7 +120,7 @@ class Pace:
         return shown
 
     def study(self) -> None:
-        if self._unstudied < FEW or len(self._recent) < self._enough or not self._nominal_scroll:
+        if self._unstudied < FEW or len(self._recent) < self._enough:
             return
         self._unstudied = 0
         usual_s = statistics.median_low(elapsed_s for elapsed_s, _ in self._recent)
@@ -126,9 +133,16 @@ class Pace:
             if PUNCTUAL < elapsed_s / usual_s - 1 < 1 + PUNCTUAL and shift < (1 + PUNCTUAL) * stride
         ]
         period_s, stride = map(statistics.fmean, zip(*regular, strict=True))
-        nominal, (waits_s, shifts) = self._nominal_scroll, np.array(self._recent).T
+        waits_s, shifts = np.array(self._recent).T
         # What the stride would be at the measured frame rate.
         timed = float(shifts.sum() / waits_s.sum() * self._nominal_s)
+        if not (nominal := self._nominal_scroll):
+            # The clock will do to measure a game by, unless punctual frames have uneven strides.
+            strides = np.array(regular)[:, 1]
+            odd = np.abs(strides - np.median(strides)) > self._grain
+            if odd.mean() < ODD or abs(period_s / self._nominal_s - 1) > PUNCTUAL:
+                return
+            nominal = self._nominal_scroll = timed
         # Strides that are neither alike nor whole ones of the measured length are uneven.
         oddments = shifts - stride, shifts - nominal * np.round(shifts / nominal)
         is_uneven = np.abs(oddments).mean(axis=1).min() > ROUNDING * self._grain

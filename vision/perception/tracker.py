@@ -11,7 +11,7 @@ from vision.perception.pace import Pace
 from vision.perception.pipes import PipeTracker
 from vision.perception.view import View, Viewer, strip_of
 from vision.picture import Rect
-from vision.scene import Geometry, Phase, Scene
+from vision.scene import Bird, Geometry, Phase, Scene
 
 # After this many regular frames in a row, the pipes' next place is taken as known.
 STEADY_FRAMES = 3
@@ -44,6 +44,8 @@ class Tracker:
         # That is by this clock, which runs at the game's tempo from picture to picture.
         self._now_s = 0.0
         self._picture_s: float | None = None
+        # When the bird was last seen, in ticks, and at what height.
+        self._sighting = 0.0, 0.0
 
     @property
     def strip(self) -> Rect | None:
@@ -107,6 +109,7 @@ class Tracker:
             bird = foreseen.bird
         else:
             bird = self._birds.find(self._birds.strip.crop(frame.image), gaps, ticks)
+        bird = bird and self._at_tick(bird, tick)
         step = abs(bird.y - last.y) if bird and last else 0
         self._brisk = step >= BRISK * self._geometry.field.thinning
         regular = bird and ticks == 1 and self._pace.is_regular(shift)
@@ -127,6 +130,16 @@ class Tracker:
             is_stuck=lives.is_stuck,
         )
         return self._scene
+
+    def _at_tick(self, bird: Bird, tick: int) -> Bird:
+        """Where it was or will be at the tick, if the picture is of a moment between two."""
+        fraction, (then, y) = self._pace.fraction, self._sighting
+        self._sighting = tick + fraction, bird.y
+        if not fraction or not self._scene.bird:
+            return bird
+        # A short step tells too little of the speed to be drawn out.
+        speed = (bird.y - y) / max(tick + fraction - then, 0.5)
+        return replace(bird, y=bird.y - fraction * speed)
 
     def study(self) -> None:
         scene = self._scene
