@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 
 from calibration.control.restart import RESTART_LIMIT_S, Restarter
 from calibration.control.rig import HOLD_S, Rig
@@ -22,6 +23,8 @@ UNANSWERED_LIMIT, HOPELESS = 2, 14
 # A hold that has been answered this often is long enough. Presses that fail then met a dead bird.
 PROVEN_HOLD = 6
 COAST_S = 0.25
+# A rise counts once two of the latest so many flaps have come within that share of each other.
+LATEST_FLAPS, SAME_RISE = 5, 0.9
 # A bird that flies among pipes for this long is alive, so its flap was measured wrongly.
 UNRECOGNISED_LIMIT_S = 4.0
 DOUBLES, DOUBLE_S = 3, 0.12
@@ -44,7 +47,7 @@ class TrialFlights:
     ) -> None:
         self._rig, self._finding, self._report = rig, finding, report
         self._geometry = geometry = finding.geometry
-        self._rise = -min(finding.fit.flight)
+        self._rise = self._least_rise = -min(finding.fit.flight)
         # From a press until its climb can be recognised.
         self._showing_s = finding.fit.delay_s.value + len(geometry.climb) * geometry.frame_s
         self._tracker = Tracker(geometry)
@@ -160,6 +163,13 @@ class TrialFlights:
         if ahead:
             self._aim = ahead[0].middle
 
+    def _note_rise(self) -> None:
+        """The first flaps may have been cut short by the next press, or weakened by a dive."""
+        latest = list(self._tracker.flaps.flaps)[-LATEST_FLAPS:]
+        rises = sorted(flap.rise for flap in latest if flap.is_sharp and flap.has_peaked)
+        repeated = [low for low, high in pairwise(rises) if low > SAME_RISE * high]
+        self._rise = max([self._least_rise, *repeated])
+
     def _notice_answer(self) -> None:
         """To the last press, as the next is due."""
         flaps, sent = self._tracker.flaps.flaps, self._pressed_tick
@@ -241,6 +251,7 @@ class TrialFlights:
         if frame.image is None or not scene.bird:
             return scene
         if before.bird and scene.fresh:
+            self._note_rise()
             self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
         if playing:
             self.survey.add(frame.image)

@@ -64,6 +64,10 @@ class Flap:
     def rise(self) -> float:
         return self.path[0].y - min(point.y for point in self.path)
 
+    @property
+    def has_peaked(self) -> bool:
+        return self.path[-1].y > self.path[0].y - self.rise
+
     def matches(self, climb: Sequence[float], additive: bool) -> bool:
         """Whether it has just made this measured climb, which no menu's bird makes."""
         now, depth = self.path[-1], -climb[-1] if climb else np.inf
