@@ -31,8 +31,8 @@ from vision.picture import Image, Rect, differs, row_sums
 from vision.scene import Geometry, Phase
 
 PIPES_WANTED, FLAPS_WANTED, FEWEST_FLAPS = 4, 10, 6
-# Where the trial's simple rule cannot keep the bird alive, a planner can do better with so few.
-FLAPS_AFTER_A_DEATH = 3
+# With a model from so few, the planner already flies better than the trial's simple rule.
+ROUGH_FLAPS = 3
 # Of flight. After the first, fewer pipes and flaps will do; after the second, the stage fails.
 PIPES_SOFT_LIMIT_S, PIPES_LIMIT_S = 14.0, 30.0
 REVIEW_S = 1.0
@@ -172,8 +172,7 @@ def _fly_gaps(
         elapsed_s += rig.now() - flying_s
         flaps = fit_flaps(trial.trace, geometry.frame_s, geometry.bird_height)
         pipes = fit_pipes(trial.trace, geometry.bird_x, geometry.field.right)
-        fewest = FLAPS_AFTER_A_DEATH if is_rough and trial.has_died else FEWEST_FLAPS
-        if flaps and flaps.answered >= fewest and pipes:
+        if flaps and flaps.answered >= (ROUGH_FLAPS if is_rough else FEWEST_FLAPS) and pipes:
             enough = pipes.scroll_per_frame.samples >= PIPES_WANTED and pipes.spacing.samples
             enough = (enough and flaps.answered >= FLAPS_WANTED) or is_rough
             if (enough and (flaps.shows_a_fall or not is_rough)) or elapsed_s > PIPES_SOFT_LIMIT_S:

@@ -59,7 +59,7 @@ class TrialFlights:
         # The lowest that the bird has reached at all, and since it was last left to fall.
         self.lowest_bird = self.fell_to = 0.0
         # Whether the known steps have led back from the latest death with no help.
-        self.way_back_proven = self.has_died = self._has_revived = False
+        self.way_back_proven = self._has_died = self._has_revived = False
         # The picture that shows the most, with its scene.
         self.sample: tuple[Image, Scene] | None = None
         self._pipe_width = math.inf
@@ -110,7 +110,7 @@ class TrialFlights:
                 )
             if self.advance().phase is Phase.PLAYING:
                 enough = restarter.arrived()
-                self.way_back_proven, self._has_revived = enough and self.has_died, self.has_died
+                self.way_back_proven, self._has_revived = enough and self._has_died, self._has_died
                 return
             restarter.advance(self._frame, self.scene)
             if self.scene.fresh and self.scene.bird and self.scene.gaps:
@@ -246,7 +246,7 @@ class TrialFlights:
         before, scene = self.scene, self._tracker.see(frame)
         self.scene = scene
         playing = scene.phase is Phase.PLAYING
-        self.has_died |= scene.ending is not None
+        self._has_died |= scene.ending is not None
         self.trace.add(scene, alive=playing)
         if frame.image is None or not scene.bird:
             return scene

@@ -200,6 +200,19 @@ def test_an_additive_flap_is_measured():
 
 
 @pytest.mark.slow
+def test_a_flap_that_only_a_dive_weakens_is_learned_from_uneven_frames():
+    flight = Rules(0.48, -16, 30, 2.4, flight=Flight.ADDITIVE, fastest_climb=0.48)
+    rules = replace(flight, gap=117, spacing=240, width=384, bird_x=169, largest_shift=250)
+    bench = Workbench(Setup(design=Design(rules, fps=60), display_hz=48, display_jitter=0.4))
+    calibration = calibration_on(bench, is_rough=True)
+    run = play_on(bench, calibration.profile, 30, train=True, pilot=calibration.pilot)
+    physics = run.profile.physics
+    assert physics.boost_px / physics.frame_s == pytest.approx(16 * 60, rel=0.1)
+    assert physics.rise(physics.apex_frames) == pytest.approx(65, abs=5)
+    assert physics.rise(physics.flight_frames) < 40
+
+
+@pytest.mark.slow
 def test_a_flap_that_only_adds_to_a_climb_is_learned():
     bench = bench_for(replace(ROOMY, flight=Flight.STACKED, largest_shift=140))
     run = play_on(bench, calibrate_on(bench), 60, train=True)
