@@ -61,7 +61,7 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
     flight = tuple(steps.cumsum().round(2).tolist())
     refitted = {"flight_px": flight, "carry_px": fit.carry if many else old.carry_px}
     new = old.model_copy(update=refitted)
-    frames = range(new.flight_frames + 1)
+    frames = range(max(new.flight_frames, len(fit.steps)) + 1)
     moved = max(abs(new.drop(k) - old.drop(k)) + abs(new.carry(k) - old.carry(k)) for k in frames)
     if moved > 1.5 * TOLERANCE * old.gap_px:
         changes |= refitted
