@@ -71,7 +71,7 @@ def fit_additive(
 
     kick = (
         _limited_kick(unflapped[is_single], flapped[is_single])
-        if _has_a_limit(unflapped[is_single], flapped[is_single])
+        if _has_a_limit(unflapped, flapped)
         else _free_kick(unflapped, flapped, bursts, keep, gravity)
     )
     if not kick:
@@ -88,10 +88,12 @@ def fit_additive(
 
 
 def _has_a_limit(unflapped: Floats, flapped: Floats) -> bool:
-    """Whether most flaps leave at one speed, though they met very different ones."""
+    """Whether most flaps leave at the top speed, though they met very different ones."""
     usual = float(np.median(flapped))
+    if np.count_nonzero(WEAK * flapped < usual) >= FEWEST_CLIMBS:
+        return False
     met = unflapped[np.abs(flapped - usual) < ALIKE * -usual]
-    return len(met) > len(flapped) / 2 and np.ptp(met) > -usual / 2
+    return len(met) > len(flapped) / 2 and float(np.ptp(met)) > -usual / 2
 
 
 def _limited_kick(unflapped: Floats, flapped: Floats) -> Kick | None:
