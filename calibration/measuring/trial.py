@@ -76,6 +76,11 @@ class TrialFlights:
         self._frame = rig.next_frame()
         self.scene = self._tracker.see(self._frame)
 
+    @property
+    def has_passed_a_pipe(self) -> bool:
+        tail = self._geometry.bird_x - self._geometry.bird_width / 2
+        return any(gap.right < tail for scene in self.trace.scenes for gap in scene.gaps)
+
     def enter(self, stage: Stage) -> None:
         self._stage = stage
         self._report(stage)

@@ -173,6 +173,15 @@ def test_a_rough_calibration_hands_over_a_life_in_mid_flight(ground, floor_px):
     assert not calibration.pilot.has_bird
 
 
+@pytest.mark.slow
+def test_a_field_is_not_narrowed_to_the_bird_while_the_pipes_are_far_off():
+    bench = variety.draw(9529)
+    field = calibration_on(bench, is_rough=True).profile.layout.field_px
+    assert field.width == pytest.approx(bench.cabinet.field.width, abs=4)
+    # A field that no profile can hold makes calibration start over.
+    assert bench.now() < 12
+
+
 def test_play_takes_no_bird_over_inside_a_pipe_that_it_cannot_see():
     bench = bench_for(replace(ROOMY, pipe_width=125, spacing=300, width=420))
     calibration, world = calibration_on(bench, is_rough=True), bench.world
