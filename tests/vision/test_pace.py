@@ -55,3 +55,9 @@ def test_ticks_keep_to_the_time_of_a_game_with_uneven_frames(scroll, frame, step
     # Over about the length of a flap.
     assert np.abs(astray[25:] - astray[:-25]).max() < 1.5
     assert pace.scroll == pytest.approx(scroll, rel=0.04)
+
+
+def test_a_pause_of_the_pipes_leaves_no_debt_of_ticks():
+    uneven = [(0.75, 3), (1.5, 6), (0.5, 2), (1.25, 5)] * 20
+    ticks, _ = count([*uneven, *[(1, 0)] * 8, *uneven[:8]])
+    assert sum(ticks[-8:]) == pytest.approx(8, abs=1)

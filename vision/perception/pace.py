@@ -1,22 +1,13 @@
 """Counts the game's ticks, while its frame rate and its scroll speed drift."""
 
-import math
 import statistics
 from collections import deque
 
-import numpy as np
+from vision.perception.strides import DRIFT, PUNCTUAL, Strides
 
 RECENT, FEW = 48, 12
-# Drift below this share is noise.
-DRIFT = 0.03
-# A frame that is within this share of a period of its time is on time.
-PUNCTUAL = 0.35
 # The share of its earliness that a picture hands on to the next.
 KEPT = 0.9
-# In grains. Rounding alone puts a stride this far out on average, at the most.
-ROUNDING = 0.6
-# A few late grabs do not make this share of the strides odd.
-ODD = 0.2
 
 
 class Pace:
@@ -65,7 +56,8 @@ class Pace:
 
         The clock cannot tell a stalled game from a stalled bot. The scroll can, so it has the
         last word wherever the two disagree by more than rounding. But frames cannot keep coming
-        sooner than the clock allows, so a scroll that does is a faster one.
+        sooner than the clock allows, so a scroll that does is a faster one. In a game that goes by
+        the clock, a frame is as much of a tick as it has scrolled.
         """
         elapsed_s = time_s - (time_s if self._picture_s is None else self._picture_s)
         self._picture_s = time_s
@@ -99,10 +91,13 @@ class Pace:
             self._unstudied += 1
         # The next shift will be measured across these frames too.
         self._halted = self._halted + frames if shift == 0 else 0
-        elapsed = frames + self.fraction * self._goes_by_clock
-        ticks = max(0, round(elapsed))
-        self.fraction = (elapsed - ticks) * self._goes_by_clock
-        return ticks
+        if not self._goes_by_clock:
+            self.fraction = 0.0
+            return round(frames)
+        # Pipes that have paused would take back ticks that the bird has flown.
+        elapsed = self.fraction + max(frames, 0)
+        self.fraction = elapsed - round(elapsed)
+        return round(elapsed)
 
     def _settle(self, due: float, elapsed_s: float, travel: float, stride: float) -> float:
         """The frames that have passed, where the scroll is not that of those that were due."""
@@ -123,33 +118,14 @@ class Pace:
         if self._unstudied < FEW or len(self._recent) < self._enough:
             return
         self._unstudied = 0
-        usual_s = statistics.median_low(elapsed_s for elapsed_s, _ in self._recent)
-        regular = [seen for seen in self._recent if abs(seen[0] - usual_s) <= PUNCTUAL * usual_s]
-        stride = statistics.fmean(stride for _, stride in regular)
-        # One that stayed up for longer, and yet led to a single stride, is a frame like any other.
-        regular += [
-            (elapsed_s, shift)
-            for elapsed_s, shift in self._recent
-            if PUNCTUAL < elapsed_s / usual_s - 1 < 1 + PUNCTUAL and shift < (1 + PUNCTUAL) * stride
-        ]
-        period_s, stride = map(statistics.fmean, zip(*regular, strict=True))
-        waits_s, shifts = np.array(self._recent).T
-        # What the stride would be at the measured frame rate.
-        timed = float(shifts.sum() / waits_s.sum() * self._nominal_s)
+        seen, frame_s = Strides(self._recent, self._grain), self._nominal_s
+        # The clock alone will do to measure a game by, unless its strides are odd.
+        if not self._nominal_scroll and seen.are_odd(frame_s):
+            self._nominal_scroll = seen.speed * frame_s
         if not (nominal := self._nominal_scroll):
-            # The clock will do to measure a game by, unless punctual frames have uneven strides.
-            strides = np.array(regular)[:, 1]
-            odd = np.abs(strides - np.median(strides)) > self._grain
-            if odd.mean() < ODD or abs(period_s / self._nominal_s - 1) > PUNCTUAL:
-                return
-            nominal = self._nominal_scroll = timed
-        # Strides that are neither alike nor whole ones of the measured length are uneven.
-        oddments = shifts - stride, shifts - nominal * np.round(shifts / nominal)
-        is_uneven = np.abs(oddments).mean(axis=1).min() > ROUNDING * self._grain
-        # A game that goes by the clock keeps its speed, whatever its frames make of its strides.
-        stray = math.inf if is_uneven else abs(stride / nominal - 1)
-        self._goes_by_clock = abs(timed / nominal - 1) < min(stray - DRIFT, 3 * DRIFT)
-        if self._goes_by_clock:
-            period_s, stride = self._nominal_s, timed
-        self._period_s = period_s
+            return
+        self._goes_by_clock = seen.go_by_clock(frame_s, nominal)
+        self._period_s, stride = (
+            (frame_s, seen.speed * frame_s) if self._goes_by_clock else (seen.period_s, seen.stride)
+        )
         self._stride = stride if abs(stride / nominal - 1) > DRIFT else nominal
