@@ -37,6 +37,8 @@ class FlightFilter:
         self._presses: deque[int] = deque(maxlen=16)
         self._guesses: list[Guess] = []
         self._tick, self._wild = 0, False
+        # How much faster than the curve's last step the bird is falling, in pixels a frame.
+        self._excess = 0.0
         self.use(physics)
 
     def use(self, physics: Physics) -> None:
@@ -70,8 +72,11 @@ class FlightFilter:
         """The bird's y and phase when a press sent now would act, with those in flight."""
         _, y, phase, _ = guess = self._guesses[0]
         dues = [max(sent + self.lead, self._tick) for sent in self._pending(guess, self._tick)]
+        # A guess that is pulled along by its sightings lags behind them.
+        y += self._excess * (1 - GAIN) / GAIN
         for tick in range(self._tick, self._tick + self.lead):
             y, phase = self.flight.step(y, phase, tick in dues)
+            y += self._excess * (phase == self.flight.last_phase)
         # With no delay, an overdue press is about to act, and another would be one too many.
         if dues and not self.lead:
             phase = self.flight.step(y, phase, True)[1] - 1
@@ -93,9 +98,16 @@ class FlightFilter:
             return None
         if scene.bird and self._is_credible(guesses, scene.bird.y):
             guesses = sorted(self._weighed(guess, scene.bird.y) for guess in guesses)
+            self._note_excess(guesses[0], scene.bird.y)
         # At first every phase is equally likely, and must get a frame to prove itself.
         self._guesses = guesses[:GUESSES] if self._guesses else guesses
         return guesses[0].y
+
+    def _note_excess(self, best: Guess, seen_y: float) -> None:
+        """A dive can go on gathering speed beyond all that has been measured."""
+        excess = (seen_y - best.y) * GAIN / (1 - GAIN)
+        is_beyond = best.phase == self.flight.last_phase
+        self._excess = (self._excess + GAIN * (excess - self._excess)) * is_beyond
 
     def _stepped(self, guesses: list[Guess], tick: int) -> list[Guess]:
         """A frame on from this tick: each guess glides, and the best one also flaps."""

@@ -74,3 +74,13 @@ def test_no_flap_is_planned_during_a_steady_climb_as_one_is_during_a_parabolas(p
         for curve in (np.abs(times - 1) - 1, (times - 1) ** 2 - 1)
     )
     assert (steady.rest_frames / frames, parabola.rest_frames) == (pytest.approx(1, 0.06), 1)
+
+
+@pytest.mark.parametrize("fall", [3, 4, 8])
+def test_a_dive_is_foreseen_at_its_own_speed_beyond_the_curve(profile, fall):
+    physics = edited(profile, flight_px=CURVE, carry_px=(0,), delay_s=4 / 30).physics
+    heights = [200 + drop for drop in CURVE] + [194 + fall * frame for frame in range(1, 16)]
+    following = FlightFilter(physics)
+    for tick, y in enumerate(heights):
+        following.follow(seen(tick, y))
+    assert following.predict()[0] == pytest.approx(heights[-1] + 3 * fall, abs=0.5)
