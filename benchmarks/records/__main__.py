@@ -23,9 +23,9 @@ def cold_starts(folder: Path | None, full: bool, keep: Path | None) -> Iterator[
     median_s, mastered = statistics.median(times_s), sum(map(math.isfinite, times_s))
     yield Row(
         f"Cold start to a 100-pipe life, {'clones' if folder else 'random games'} (live)",
-        "median 45 s",
+        "median 10 s",
         f"{median_s:.0f} s; {mastered} of {len(games)} mastered",
-        median_s <= 45,
+        median_s <= 10,
     )
 
 
