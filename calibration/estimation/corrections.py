@@ -57,7 +57,7 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
     further = [step.value for step in takewhile(lambda s: s.samples > 1, fit.steps[len(steps) :])]
     if abs(sum(further) - len(further) * steps[-1]) > 3 * TOLERANCE * old.gap_px:
         # The fall was still gathering speed where calibration lost sight of it.
-        steps = np.append(steps, [*further, np.mean(further[-3:])])
+        steps = np.append(steps, [*further, max(further[-1], np.mean(further[-3:]))])
     flight = tuple(steps.cumsum().round(2).tolist())
     refitted = {"flight_px": flight, "carry_px": fit.carry if many else old.carry_px}
     new = old.model_copy(update=refitted)
