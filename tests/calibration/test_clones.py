@@ -208,7 +208,7 @@ def test_an_additive_flap_is_measured():
     assert max(run.scores) >= 8
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_flap_that_only_a_dive_weakens_is_learned_from_uneven_frames():
     flight = Rules(0.48, -16, 30, 2.4, flight=Flight.ADDITIVE, fastest_climb=0.48)
     rules = replace(flight, gap=117, spacing=240, width=384, bird_x=169, largest_shift=250)

@@ -61,3 +61,10 @@ def test_a_pause_of_the_pipes_leaves_no_debt_of_ticks():
     uneven = [(0.75, 3), (1.5, 6), (0.5, 2), (1.25, 5)] * 20
     ticks, _ = count([*uneven, *[(1, 0)] * 8, *uneven[:8]])
     assert sum(ticks[-8:]) == pytest.approx(8, abs=1)
+
+
+@pytest.mark.parametrize("offset", range(4))
+def test_long_and_short_frames_in_turn_are_a_tick_each(offset):
+    turns = [(1.25, 5), (0.75, 3)] * 40
+    ticks, _ = count([*turns, (1 + offset / 4, 4 + offset), *turns])
+    assert ticks[-20:] == [1] * 20

@@ -8,6 +8,9 @@ from vision.perception.strides import DRIFT, PUNCTUAL, Strides
 RECENT, FEW = 48, 12
 # The share of its earliness that a picture hands on to the next.
 KEPT = 0.9
+# A picture this near the next tick is of it. By rounding alone, long and short frames in turn
+# could count as two ticks and none, which loses every other picture.
+SLACK = 0.7
 
 
 class Pace:
@@ -96,8 +99,9 @@ class Pace:
             return round(frames)
         # Pipes that have paused would take back ticks that the bird has flown.
         elapsed = self.fraction + max(frames, 0)
-        self.fraction = elapsed - round(elapsed)
-        return round(elapsed)
+        ticks = 1 if abs(elapsed - 1) < SLACK else round(elapsed)
+        self.fraction = elapsed - ticks
+        return ticks
 
     def _settle(self, due: float, elapsed_s: float, travel: float, stride: float) -> float:
         """The frames that have passed, where the scroll is not that of those that were due."""
