@@ -44,6 +44,7 @@ class Recipe(Clone):
 
 def recipes(names: list[str]) -> dict[str, Recipe]:
     clones, own = (tomllib.loads(path.read_text("utf-8")) for path in (REFEREES, RECIPES))
-    if unknown := [name for name in names if name not in own]:
-        raise typer.BadParameter(f"describe {', '.join(unknown)} in {RECIPES}")
+    for path, known in (RECIPES, own), (REFEREES, clones):
+        if unknown := [name for name in names if name not in known]:
+            raise typer.BadParameter(f"describe {', '.join(unknown)} in {path}")
     return {name: Recipe(**clones[name] | own[name]) for name in names}
