@@ -18,6 +18,12 @@ MOST_VALUES = 12_000_000
 Values = NDArray[np.float32]
 # Makes the scene's small grey frame. Only agents that look at pixels pay for it.
 Picture = Callable[[], Image]
+# Whether more work would put off the next frame.
+Lateness = Callable[[], bool]
+
+
+def never_late() -> bool:
+    return False
 
 
 class Decision(NamedTuple):
@@ -53,7 +59,7 @@ class Agent:
     def pressed(self, scene: Scene) -> None:
         """The flap may also be one that starts a life."""
 
-    def study(self, scene: Scene) -> None:
+    def study(self, scene: Scene, is_late: Lateness = never_late, /) -> None:
         """For work that can wait until the press is sent. Only here is every ending shown."""
 
     def adopt(self, values: Values, description: Any, /) -> None:

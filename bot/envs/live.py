@@ -47,7 +47,7 @@ class _Relay(Agent):
     def pressed(self, scene: Scene) -> None:
         self._observer.pressed(scene)
 
-    def study(self, scene: Scene) -> None:
+    def study(self, scene: Scene, _: object = None) -> None:
         if scene.ending:
             self.reports.put(Report(None, scene))
 

@@ -4,13 +4,19 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from bot.planning.obstacles import Course
+from bot.interface import Lateness, never_late
+from bot.planning.obstacles import Course, Obstacle
 from bot.planning.solver import Route, Solver
 
 # Solving takes about a quarter of a frame at this rate, and a few milliseconds at most.
 CELLS_A_SECOND, MOST_CELLS_A_FRAME = 50_000_000, 600_000
+# On a busy machine that takes several frames, which the bird would fly blind. So where the next
+# obstacle has a route already, this share of it will do.
+LEAST_WORK = 0.25
 # A route that was cut short is solved again when this share of it has been flown.
 STALE = 0.35
+# And any route, when the scroll has changed by this share.
+DRIFT = 0.04
 
 
 class Planner:
@@ -38,19 +44,44 @@ class Planner:
         cell = min(math.ceil(phase / solver.stride), phases - 1), min(max(row, 0), heights - 1)
         return values.item(0, *cell), values.item(1, *cell)
 
-    def follow(self, course: Course) -> None:
+    def follow(self, course: Course, is_late: Lateness = never_late) -> None:
         """This can wait until the press is sent."""
-        solver = self.solver
         if not course.obstacles:
             self.forget()
-        elif not (self._solving or self._holds(course)):
-            self._solving = solver.solving(course)
+            return
+        self._realign(course)
+        if not (self._solving or self._holds(course)):
+            self._solving = self.solver.solving(course)
         if self._solving:
-            cells = min(CELLS_A_SECOND * solver.profile.physics.frame_s, MOST_CELLS_A_FRAME)
-            for route in filter(
-                None, islice(self._solving, math.ceil(cells / math.prod(solver.shape)))
-            ):
+            self._solve_on(
+                self._solving, is_late if self._covers(course.obstacles[0]) else never_late
+            )
+
+    def _solve_on(self, solving: Iterator[Route | None], is_late: Lateness) -> None:
+        solver = self.solver
+        cells = min(CELLS_A_SECOND * solver.profile.physics.frame_s, MOST_CELLS_A_FRAME)
+        steps = math.ceil(cells / math.prod(solver.shape))
+        for done, route in enumerate(islice(solving, steps), 1):
+            if route:
                 self._route, self._solving = (route, solver), None
+            elif done >= LEAST_WORK * steps and is_late():
+                break
+
+    def _covers(self, obstacle: Obstacle) -> bool:
+        planned = self._route[0].course.obstacles if self._route else []
+        return any(known.number == obstacle.number for known in planned)
+
+    def _realign(self, course: Course) -> None:
+        """Ticks that were miscounted put the bird at another step of the same route."""
+        if not self._route:
+            return
+        (route, solver), nearest = self._route, course.obstacles[0]
+        for planned in route.course.obstacles:
+            if planned.number == nearest.number and (across := planned.velocity[0]):
+                tick = course.tick - round((nearest.left - planned.left) / across)
+                strays, _ = nearest.strays_from(planned.after(course.tick - route.course.tick))
+                if strays >= _leeway(planned) and tick <= course.tick:
+                    self._route = route._replace(course=route.course._replace(tick=tick)), solver
 
     def _holds(self, course: Course) -> bool:
         if not self._route or self._route[1] is not self.solver:
@@ -64,7 +95,13 @@ class Planner:
             if not (planned := expected.pop(obstacle.number, None)):
                 return False
             across, down = obstacle.strays_from(planned)
-            if across >= max(2, abs(planned.velocity[0])) or down >= solver.height_bin:
+            drift = (obstacle.velocity[0] - planned.velocity[0]) / (planned.velocity[0] or 1)
+            if across >= _leeway(planned) or down >= solver.height_bin or abs(drift) > DRIFT:
                 return False
         # One that has gone before its time was none.
         return all(planned.right <= 0 for planned in expected.values())
+
+
+def _leeway(obstacle: Obstacle) -> float:
+    """How far across it may be from where a route has it."""
+    return max(2, abs(obstacle.velocity[0]))

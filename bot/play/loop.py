@@ -14,6 +14,8 @@ from vision.scene import Geometry, Scene
 
 # A life begun this close to the end of the run would be over before it was recognised.
 LAST_CALL_S = 0.5
+# Work that can wait for another frame stops at this share of one.
+SPARE_TIME = 0.5
 
 
 class Source(Protocol):
@@ -70,7 +72,11 @@ def run_loop(
             if sent and sent is source.flap_control:
                 agent.pressed(scene)
             tracker.study()
-            agent.study(scene)
+            agent.study(scene, partial(_is_past, source, grabbed_s + SPARE_TIME * geometry.frame_s))
             outcome.add(turn := Turn(frame, scene, sent, decision, pressed_s, acted_s - grabbed_s))
             for watcher in watchers:
                 watcher(turn)
+
+
+def _is_past(source: Source, time_s: float) -> bool:
+    return source.now() > time_s

@@ -66,8 +66,6 @@ class BackgroundTrainer:
         # With one end of each pipe in each process, either sees at once that the other has gone.
         receiver.close()
         sender.close()
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(self._process.pid).nice(LOWEST_PRIORITY)
         # A send waits while the learner is busy. If one fails, the news will say why.
         self._post = ThreadPoolExecutor(1)
         self._post.submit(self._moments.send, start)
@@ -169,8 +167,12 @@ def _learn(
     moments: Connection[Any, Any],
     tell: Callable[[Progress | Published], None],
 ) -> None:
-    """Until play closes the pipe or is killed."""
-    spare, busy = 0, True
+    """Until play closes the pipe or is killed.
+
+    Only a learner that fills its spare time gives way to other programs. Beside busy ones it then
+    all but stops, and the game's model goes uncorrected.
+    """
+    spare, busy, gives_way = 0, True, False
     saved_s = told_s = time.perf_counter()
     while True:
         if (
@@ -184,6 +186,9 @@ def _learn(
             break
         if batch is None:
             busy = training.learner.rehearse()
+            if busy and not gives_way:
+                psutil.Process().nice(LOWEST_PRIORITY)
+                gives_way = True
         else:
             training.learn(batch)
             busy = True

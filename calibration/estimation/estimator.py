@@ -21,7 +21,8 @@ from calibration.model.flight_filter import FlightFilter
 from calibration.profile import Profile
 from vision.scene import Ending, Phase, Scene
 
-REVIEW_S = 5.0
+# The model may rest on a few flaps, so the first reviews come sooner.
+FIRST_REVIEW_S, SLOWING, REVIEW_S = 1.5, 1.2, 5.0
 TRACE_S = 60.0
 # So many deaths within the trace make a cooldown that play has added worth doubting.
 DEATHS_FOR_DOUBT = 3
@@ -44,6 +45,7 @@ class Estimator:
         self._filter = FlightFilter(self.profile.physics)
         self._trace, self._segments = Trace(), SegmentBuffer[_Flown]()
         self._reviewed_s: float | None = None
+        self._review_s = FIRST_REVIEW_S
         self._death_ticks: list[int] = []
 
     @property
@@ -64,8 +66,9 @@ class Estimator:
                 self._hitbox.survived(self._sightings(segment.moments))
         if self._reviewed_s is None:
             self._reviewed_s = scene.time_s
-        if scene.ending or scene.time_s - self._reviewed_s > REVIEW_S:
+        if scene.ending or scene.time_s - self._reviewed_s > self._review_s:
             self._reviewed_s = scene.time_s
+            self._review_s = min(SLOWING * self._review_s, REVIEW_S)
             self._review(scene.tick)
 
     def _learn_death(self, flown: list[_Flown], ending: Ending) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bot.agents.q.table import SHAPE, Step, cell_of
-from bot.interface import Agent, Decision, Values
+from bot.interface import Agent, Decision, Lateness, Values, never_late
 from bot.planning.dynamics import busy_frames
 from bot.planning.obstacles import Obstacle, course_ahead
 from bot.planning.planner import Planner
@@ -53,14 +53,14 @@ class QAgent(Agent):
         step = Step(scene.tick + self._filter.lead, cell, planned, flap)
         return Decision(flap, True, (gliding, flapping), step)
 
-    def study(self, scene: Scene) -> None:
+    def study(self, scene: Scene, is_late: Lateness = never_late) -> None:
         profile = self._planner.solver.profile
         if scene.phase is not Phase.PLAYING:
             self._planner.forget()
             self._ahead = _next_opening([], profile)
         elif scene.fresh:
             self._filter.look_ahead()
-            self._planner.follow(course := course_ahead(scene, profile))
+            self._planner.follow(course := course_ahead(scene, profile), is_late)
             self._ahead = _next_opening(course.obstacles, profile)
 
 

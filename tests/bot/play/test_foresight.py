@@ -22,10 +22,10 @@ class Spy(QAgent):
         self._acted_on = scene
         return super().decide(scene, picture)
 
-    def study(self, scene):
+    def study(self, scene, is_late):
         if scene is not self._acted_on:
             self.pairs.append((self._acted_on, scene))
-        super().study(scene)
+        super().study(scene, is_late)
 
 
 @pytest.mark.slow
