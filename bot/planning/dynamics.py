@@ -12,7 +12,7 @@ from calibration.model.physics import opening_climb
 from calibration.profile import Profile
 
 # Even timing that has never slipped is planned for as if it might.
-LEAST_LATE_SHARE = 0.02
+LEAST_LATE_SHARE, MOST_LATE = 0.02, 0.9
 # So are stalls of about this length, which keeps the bird from diving at a lip.
 STALL_SHARE, STALL_S = 0.03, 0.025
 # Between flights that are equally safe, the one with fewer presses wins.
@@ -69,10 +69,14 @@ class Dynamics:
         reach = min(round(STRAYEST * spread), heights // 4) * (spread > 1)
         strays = cv2.getGaussianKernel(2 * reach + 1, spread).ravel()
         self._scatter = np.convolve(strays, MISJUDGED).astype(np.float32)[None]
-        late = min(max(physics.late_share, LEAST_LATE_SHARE), 0.9) / stride
+        # The shares of flaps that are at least one step late, and two.
+        tails = [physics.late_by(frames + 1) for frames in range(2 * stride)]
+        late, stalls = np.reshape(tails, (2, stride)).mean(axis=1).clip(max=MOST_LATE).tolist()
+        least_lasting = math.exp(-stride * physics.frame_s / STALL_S)
         # The chance that a stall lasts one step more.
-        self._lasting = math.exp(-stride * physics.frame_s / STALL_S)
-        self._late, self._stalls = late, STALL_SHARE * self._lasting
+        self._lasting = max(physics.stall_lasting**stride, least_lasting)
+        self._late = max(late - stalls, LEAST_LATE_SHARE / stride)
+        self._stalls = max(stalls, STALL_SHARE * least_lasting)
         hasty = frames[:-1, None] < len(opening_climb(physics.flight_px))
         self._flap_cost = (flap_cost + np.where(hasty, HASTE, EFFORT)).astype(np.float32)
         self._held = slice(math.ceil(busy_frames(profile) / stride))

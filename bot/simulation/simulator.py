@@ -4,6 +4,7 @@ import math
 import random
 from collections import deque
 from dataclasses import dataclass
+from itertools import count
 
 from bot.simulation.rendering import Renderer
 from calibration.model.flight import Flight
@@ -91,7 +92,8 @@ class Simulator:
         if self._tick < self._free:
             return False
         self._free = self._tick + self._hold
-        late = self._dice.random() < self._physics.late_share
+        luck = self._dice.random()
+        late = next(frames for frames in count() if self._physics.late_by(frames + 1) <= luck)
         if not (self._varied and self._dice.random() < LOST_PRESSES):
             self._due.append(self._tick + self._delay + late)
         return True

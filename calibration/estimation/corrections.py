@@ -27,8 +27,10 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
         return changes
     retimed = old.model_copy(update={"delay_s": fit.delay_s.value})
     delay_moved = retimed.delay_frames != old.delay_frames
-    if delay_moved or abs(fit.late_share - old.late_share) > 0.03 + 1 / fit.answered:
+    moves = fit.late_share - old.late_share, 2 * (fit.stalls.share - old.stall_share)
+    if delay_moved or max(map(abs, moves)) > 0.03 + 1 / fit.answered:
         changes |= {"delay_s": round(fit.delay_s.value, 4), "late_share": round(fit.late_share, 3)}
+        changes |= {"stall_share": fit.stalls.share, "stall_s": fit.stalls.mean_s}
     many = fit.answered >= FLAPS_FOR_FLIGHT
     least_px = max(TOLERANCE * old.gap_px, SPREAD_TOLERANCE * old.rise_spread_px)
     wider_px = fit.rise_spread - old.rise_spread_px

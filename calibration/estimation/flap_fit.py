@@ -18,11 +18,14 @@ from calibration.estimation.fitting import (
     until_lost,
 )
 from calibration.estimation.momentum import Additive, fit_additive
+from calibration.estimation.stalls import Stalls, fit_stalls
 from vision.perception.flaps import kink_ticks, timed_flaps
 from vision.picture import runs
 from vision.scene import Scene
 
 LONGEST_DELAY_S = 0.35
+# A flap is a press's if it shows within these times of the usual delay.
+EARLIEST_S, LATEST_S = 0.04, 0.08
 # Pixels a frame by which rounded sightings of a steady fall wander from it.
 WANDER = 0.04
 # A step is known to within this share of the fastest climb.
@@ -44,6 +47,7 @@ Pair = tuple[int, int, int]
 class FlapFit:
     delay_s: Estimate
     late_share: float
+    stalls: Stalls
     # Presses that were answered by a flap, and presses that could be checked.
     answered: int
     checked: int
@@ -146,7 +150,11 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     pairs = [
         (index, int(starts[flap]), int(lags[index, flap]))
         for index, flap in enumerate(misses.argmin(axis=1))
-        if misses[index, flap] <= max(1, 0.04 / frame_s) and misses[:, flap].argmin() == index
+        if -max(1, EARLIEST_S / frame_s)
+        <= lags[index, flap] - likeliest
+        <= max(1, LATEST_S / frame_s)
+        and lags[index, flap] >= 1
+        and misses[:, flap].argmin() == index
     ]
     if len(pairs) < 2:
         return None
@@ -172,6 +180,7 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     return FlapFit(
         delay_s=estimate(prompt, frame_s / 2),
         late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
+        stalls=fit_stalls(trace.scenes, [lag - delay for _, _, lag in pairs], frame_s),
         answered=len(pairs),
         checked=len(
             {index for index, _, _ in pairs}.union(

@@ -261,6 +261,8 @@ def _physics(
         frame_s=round(frame.value, 6),
         delay_s=round(flaps.delay_s.value, 4),
         late_share=round(flaps.late_share, 3),
+        stall_share=flaps.stalls.share,
+        stall_s=flaps.stalls.mean_s,
         flight_px=flaps.additive.flight if flaps.additive else flaps.flight,
         carry_px=(0.0,) if flaps.additive else flaps.carry,
         rise_spread_px=flaps.rise_spread,

@@ -34,6 +34,10 @@ class Physics(Section):
     # From a press to the first frame that shows it, and how often it takes a frame longer.
     delay_s: float = Field(ge=0, le=1)
     late_share: float = Field(ge=0, le=1)
+    # How often a flap comes two frames or more after it was wanted, since the press was held up
+    # or a frame was missed; and by how long, on average.
+    stall_share: float = Field(default=0, ge=0, le=1)
+    stall_s: float = Field(default=0, ge=0, le=1)
     # The change in y after 1, 2, ... frames of a flap. The last step repeats for ever.
     flight_px: tuple[Offset, ...] = Field(min_length=3, max_length=1000)
     # The term for the speed at the flap: what a flap adds to the curve when it comes 0, 1, ...
@@ -61,6 +65,18 @@ class Physics(Section):
     @property
     def delay_frames(self) -> int:
         return max(1, round(self.delay_s / self.frame_s))
+
+    def late_by(self, frames: int) -> float:
+        """The share of flaps that come at least this late."""
+        if frames < 2:
+            return max(self.late_share, self.stall_share) if frames > 0 else 1
+        return self.stall_share * self.stall_lasting ** (frames - 2)
+
+    @property
+    def stall_lasting(self) -> float:
+        """The chance that a stall goes on for another frame."""
+        further = max(self.stall_s / self.frame_s - 2, 0)
+        return further / (1 + further)
 
     @property
     def scroll_per_frame(self) -> float:

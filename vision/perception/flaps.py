@@ -26,6 +26,9 @@ FOLLOWED_S, LONGEST_HOLE_S = 1.0, 0.21
 LEAST_CLIMB, LEAST_CHECK, LEAP = 0.2, 0.38, 3.5
 # A turn that is not sharp is a flap, and no landing, once the bird has climbed this many.
 CLEAR_CLIMB = 0.6
+# A turn that was not seen is dated by so many sightings on each side, if it outdoes their scatter
+# that many times.
+FEWEST_SEEN, STRAY = 3, 6
 
 
 def kink_ticks(frame_s: float) -> int:
@@ -225,5 +228,33 @@ def timed_flaps(scenes: Sequence[Scene], frame_s: float, height: float, spare: i
         ahead = heights[flap.tick : flap.tick + round(CLIMB_S / frame_s) + 1]
         return flap.is_sharp or bool((ahead < flap.path[0].y - CLEAR_CLIMB * height).any())
 
-    starts = [flap.tick for flap in detector.flaps if flap.is_timed and climbs(flap)]
+    starts, seen_ys = [], heights.copy()
+    for flap in filter(climbs, detector.flaps):
+        if flap.is_timed:
+            starts.append(flap.tick)
+        elif turn := _hidden_turn(seen_ys, flap.tick, kink_ticks(frame_s), height):
+            starts.append(turn.tick)
+            heights[turn.tick] = turn.y
+            known = np.flatnonzero(~np.isnan(times_s))
+            times_s[turn.tick] = np.interp(turn.tick, known, times_s[known])
     return Path(first, times_s, heights, np.unique(np.array(starts, np.intp)))
+
+
+def _hidden_turn(ys: NDArray[np.float64], near: int, span: int, height: float) -> Point | None:
+    """Where the fall and the climb meet, if frames were missed there, as on a busy machine."""
+    ticks = np.arange(max(near - 2 * span, 0), min(near + 2 * span + 1, len(ys)))
+    ticks = ticks[~np.isnan(ys[ticks])]
+    fits = []
+    for start in range(near - span, near + span + 1):
+        if min(np.count_nonzero(ticks <= start), np.count_nonzero(ticks > start)) >= FEWEST_SEEN:
+            since = ticks - start
+            # Gravity bends both alike.
+            terms = np.column_stack([since**0, since, np.maximum(since, 0), since**2])
+            solution = np.linalg.lstsq(terms, ys[ticks])[0]
+            fits.append((float(np.std(terms @ solution - ys[ticks])), start, *solution[:3]))
+    if not fits:
+        return None
+    misfit, start, y, speed, change = min(fits)
+    is_hidden = np.isnan(ys[start - 1 : start + 2]).any()
+    is_plain = speed + change < 0 and -change * span > LEAST_CHECK * height + STRAY * misfit
+    return Point(start, y if np.isnan(ys[start]) else ys[start]) if is_hidden and is_plain else None
