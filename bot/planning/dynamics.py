@@ -17,8 +17,9 @@ LEAST_LATE_SHARE, MOST_LATE = 0.02, 0.9
 STALL_SHARE, STALL_S = 0.03, 0.025
 # Between flights that are equally safe, the one with fewer presses wins.
 EFFORT = 3e-7
-# A press before the last one's climb has shown is more easily lost.
-HASTE = 1e-4
+# A press before the last one's climb has shown is more easily lost. Where presses stall, it also
+# leaves in doubt which of the two has acted.
+HASTE, STALLED_HASTE = 1e-4, 0.02
 # Of a press that cannot be sent.
 HELD_COST = 1
 # The chances that the true height is a bin above the one seen, the same, or a bin below.
@@ -78,7 +79,8 @@ class Dynamics:
         self._late = max(late - stalls, LEAST_LATE_SHARE / stride)
         self._stalls = max(stalls, STALL_SHARE * least_lasting)
         hasty = frames[:-1, None] < len(opening_climb(physics.flight_px))
-        self._flap_cost = (flap_cost + np.where(hasty, HASTE, EFFORT)).astype(np.float32)
+        haste = HASTE + STALLED_HASTE * physics.stall_share
+        self._flap_cost = (flap_cost + np.where(hasty, haste, EFFORT)).astype(np.float32)
         self._held = slice(math.ceil(busy_frames(profile) / stride))
 
     def back(self, later: Values, reward: Values, discount: Values, values: Values) -> Values:

@@ -16,9 +16,12 @@ WORST_SURPRISE = 12.0
 WILD = 0.25
 # Chances of a flap on a given frame: off the expected delay, and with no press at all.
 MISTIMED, UNPROMPTED = 0.03, 1e-4
+# No flap is surer than the first of these, nor that many frames late.
+SUREST, LATEST = 0.92, 8
 # A press still unseen this long after it was due is taken for lost. Pressing again for one
-# that is merely late sends the bird too high.
-OVERDUE_S = 0.08
+# that is merely late sends the bird too high. So it gets up to twice as long, until stalls of that
+# length are rare.
+OVERDUE_S, RARE = 0.08, 0.005
 SLIP_SURPRISE = 1.0
 
 
@@ -45,7 +48,14 @@ class FlightFilter:
         self.physics, self.flight = physics, Flight(physics)
         # Frames from a press to the last one that it cannot change.
         self.lead = physics.delay_frames - 1
-        self._overdue = max(1, int(OVERDUE_S / physics.frame_s + 0.1))
+        least = max(1, int(OVERDUE_S / physics.frame_s + 0.1))
+        waits = (wait for wait in range(least, 2 * least) if physics.late_by(wait) < RARE)
+        self._overdue = next(waits, 2 * least)
+        # Of a flap that comes so many frames late.
+        self._chances = {
+            late: min(max(physics.late_by(late) - physics.late_by(late + 1), least), SUREST)
+            for late, least in enumerate([MISTIMED] * 2 + [MISTIMED / 3] * (LATEST - 2))
+        }
         self._guesses = [self._shifted(guess, 0, 0) for guess in self._guesses]
         self._next: list[Guess] | None = None
 
@@ -147,9 +157,6 @@ class FlightFilter:
         return Guess(surprise, y + GAIN * miss, phase, settled_tick)
 
     def _flap_chance(self, tick: int) -> float:
-        late, chance = min(max(self.physics.late_share, MISTIMED), 0.5), UNPROMPTED
-        for sent in self._presses:
-            lateness = tick - sent - self.lead - 1
-            if tick > sent and lateness < 8:
-                chance = max(chance, {0: 0.95 - late, 1: late}.get(lateness, MISTIMED / 3))
-        return chance
+        lates = (tick - sent - self.lead - 1 for sent in self._presses if tick > sent)
+        chances = (self._chances.get(late, MISTIMED / 3) for late in lates if late < LATEST)
+        return max(chances, default=UNPROMPTED)
