@@ -62,10 +62,16 @@ class FlapFit:
 
     def errors(self, frame_s: float) -> dict[str, float]:
         """Under the names of the figures in the physics."""
-        late = (self.late_share * self.answered + 1) / (self.answered + 2)
+
+        def of_share(share: float) -> float:
+            likely = (share * self.answered + 1) / (self.answered + 2)
+            return math.sqrt(likely * (1 - likely) / self.answered)
+
         return {
             "delay_s": self.delay_s.error,
-            "late_share": math.sqrt(late * (1 - late) / self.answered),
+            "late_share": of_share(self.late_share),
+            "stall_share": of_share(self.stalls.share),
+            "stall_s": self.stalls.mean_s / math.sqrt(1 + self.stalls.share * self.answered),
             "flight_px": float(np.linalg.norm([step.error for step in self.steps])),
             "carry_px": self.steps[0].error,
             "rise_spread_px": self.rise_spread / math.sqrt(self.answered),

@@ -21,7 +21,7 @@ class Pace:
         # Of a frame as the game draws them now.
         self._period_s, self._stride, self._goes_by_clock = frame_s, scroll, False
         self._picture_s: float | None = None
-        self._halted = 0.0
+        self._halted, self._was_unknown = 0.0, False
         # How far the latest picture is past its tick, in a game whose frames are not whole ticks.
         self.fraction = 0.0
         # How far ahead of the clock the pictures are, in frames. Those of a game that is slower
@@ -67,6 +67,9 @@ class Pace:
         due = elapsed_s / self._period_s - self._early
         frames: float = due if self._goes_by_clock else max(1, round(due))
         self._early = KEPT * min(max(frames - due, 0), 1)
+        # Pipes may have stood unnoticed for some frames, and then their move is not of one.
+        was_unknown, self._was_unknown = self._was_unknown, shift is None
+        shift = None if shift and was_unknown else shift
         if shift and self._stride:
             self._halts.append(self._halted)
             travel = shift - self._halted * self._stride

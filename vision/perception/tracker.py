@@ -44,6 +44,8 @@ class Tracker:
         # That is by this clock, which runs at the game's tempo from picture to picture.
         self._now_s = 0.0
         self._picture_s: float | None = None
+        # The scroll of pictures that fell between two ticks, which lives have yet to hear of.
+        self._unreported = 0
         # When the bird was last seen, in ticks, and at what height.
         self._sighting = 0.0, 0.0
 
@@ -100,6 +102,9 @@ class Tracker:
         self._viewer.keep(frame.image, self._now_s)
         shift = self._pipes.follow(frame.image, time_s)
         ticks = self._pace.count(time_s, shift)
+        if self._unreported:
+            shift = (shift or 0) + self._unreported
+        self._unreported = 0 if ticks else shift or 0
         if not ticks:
             # The game runs faster than measured, and this picture falls between two ticks.
             self._scene = replace(self._scene, time_s=time_s, fresh=False, ending=None)

@@ -19,8 +19,9 @@ EARLIER_S = 0.05, 0.2
 # Two pictures are kept for that, at least this far apart.
 APART_S = 0.03
 # An answer is taken up this long after its picture, however soon it is ready. A replay then sees
-# just what play saw, and play seldom has to wait.
-ANSWER_S = 0.03
+# just what play saw, and play seldom has to wait. A wide area takes longer: the second of these
+# for each of its heights, up to the third.
+ANSWER_S, SQUARE_S, SLOWEST_S = 0.03, 0.045, 0.08
 # An edge is looked for within the first of these many cells of where the network puts it. If
 # scenery has been taken for a part of the thing, it lies up to the second further in.
 NEAR, FAR = 3, 14
@@ -141,6 +142,7 @@ class Viewer:
         self._latest: tuple[float, Image] | None = None
         self._question: tuple[Future[View], Sequence[Listener]] | None = None
         self._worker, self.asked_s = ThreadPoolExecutor(1, "network"), -math.inf
+        self._answer_s = ANSWER_S
 
     def keep(self, image: Image, time_s: float) -> None:
         if self._latest and (not self._earlier or self._latest[0] - self._earlier[-1][0] > APART_S):
@@ -156,9 +158,10 @@ class Viewer:
         before = min(usable, key=lambda kept: kept[:2], default=(0, 0, image))[2]
         answer = self._worker.submit(self._look, before, image, area)
         self._question, self.asked_s = (answer, listeners), time_s
+        self._answer_s = min(max(SQUARE_S * area.width / area.height, ANSWER_S), SLOWEST_S)
 
     def deliver(self) -> None:
-        if self._question and self._latest and self._latest[0] - self.asked_s > ANSWER_S:
+        if self._question and self._latest and self._latest[0] - self.asked_s > self._answer_s:
             (answer, listeners), self._question = self._question, None
             for listener in listeners:
                 listener(answer.result())
