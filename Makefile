@@ -23,7 +23,7 @@ test-live:
 	$(PYTEST) --numprocesses 3 -m 'live and not thorough'
 
 test-rest:
-	nice -n 19 env $(PYTEST) --numprocesses 2 -m 'not live and not thorough'
+	nice -n 18 env $(PYTEST) --numprocesses 2 -m 'not live and not thorough'
 
 thorough: lint
 	$(PYTEST) --numprocesses 2 -m thorough

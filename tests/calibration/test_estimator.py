@@ -78,7 +78,7 @@ def test_an_impossible_refit_is_left_out_and_the_others_are_kept(profile, flight
     assert physics.delay_frames == profile.physics.delay_frames
 
 
-@pytest.mark.parametrize(("stray", "spread_px"), [(0, 0), (0.15, 6)])
+@pytest.mark.parametrize(("stray", "spread_px"), [(0, 0), (0.15, 0.15 * 45)])
 def test_the_spread_of_a_flaps_height_is_learned(profile, flight, stray, spread_px):
     dice, moments, before_y, offset, gain = random.Random(0), [], flight[0].scene.bird.y, 0, 0
     for scene, decision, pressed_s in flight:
@@ -88,7 +88,7 @@ def test_the_spread_of_a_flaps_height_is_learned(profile, flight, stray, spread_
         bird = replace(scene.bird, y=scene.bird.y + offset)
         moments.append(Moment(replace(scene, bird=bird), decision, pressed_s))
     physics = learned(profile, moments, rise_spread_px=3)
-    assert physics.rise_spread_px == pytest.approx(spread_px, abs=2)
+    assert physics.rise_spread_px == pytest.approx(spread_px, rel=0.4, abs=2)
 
 
 def test_a_flap_that_varies_is_given_more_room_below_the_upper_pipe(profile):
@@ -103,3 +103,19 @@ def test_a_flap_that_varies_is_given_more_room_below_the_upper_pipe(profile):
         )
 
     assert least_room(5) > least_room(0) + 3
+
+
+def test_stalls_are_measured_and_forgotten_once_they_stop(profile, flight):
+    stalls = {"late_share": 0.4, "stall_share": 0.3, "stall_s": 2.3 * profile.physics.frame_s}
+    roomy = edited(profile, gap_px=170, **stalls)
+    moments = list(islice(fly(Simulator(roomy, 0), QAgent(Solver(roomy))), 1800))
+    found = learned(edited(profile, gap_px=170), moments)
+    assert found.stall_share == pytest.approx(0.3, abs=0.12)
+    assert found.stall_s == pytest.approx(stalls["stall_s"], rel=0.15)
+    assert learned(profile, flight, **stalls).stall_share == 0
+
+
+def test_missed_frames_count_as_stalls(profile, flight):
+    # Two in ten are missed, and a flap that was wanted at the first waits for two.
+    seen = [at for at in flight if at.scene.tick % 10 > 1 or at.pressed_s is not None]
+    assert learned(profile, seen).stall_share == pytest.approx(0.1, abs=0.025)

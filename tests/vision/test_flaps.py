@@ -50,3 +50,29 @@ def test_a_climb_of_any_length_is_one_flap(fps):
 
 def test_a_bird_that_is_put_back_has_not_flapped():
     assert flaps_in([*range(200, 400, 10), *[200] * 10]) == []
+
+
+@given(st.integers(0, 2**32 - 1), st.sampled_from([30, 60, 120]))
+def test_a_flap_is_dated_though_the_frames_of_its_turn_were_missed(seed, fps):
+    dice, y, speed, scenes = random.Random(seed), 250.0, 0.0, []
+    gravity, lift = dice.uniform(800, 1500) / fps**2, dice.uniform(280, 400) / fps
+    turn = round(fps * dice.uniform(0.3, 0.5))
+    first = turn - dice.randint(0, fps // 60)
+    for tick in range(turn + fps // 2):
+        if not first <= tick < first + max(1, fps // 20):
+            bird = Bird(70, round(y), 34, HEIGHT)
+            scenes.append(Scene(tick / fps, tick, Phase.PLAYING, bird, (), 0))
+        speed = -lift if tick == turn else speed + gravity
+        y += speed
+    assert timed_flaps(scenes, 1 / fps, HEIGHT).flap_ticks == [turn]
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_missed_frames_make_no_flap_of_a_steady_climb(seed):
+    dice = random.Random(seed)
+    scenes = [
+        Scene(tick / 60, tick, Phase.PLAYING, Bird(70, 500 - 3 * tick, 34, HEIGHT), (), 0)
+        for tick in range(120)
+        if dice.random() < 0.6
+    ]
+    assert timed_flaps(scenes, 1 / 60, HEIGHT).flap_ticks == []

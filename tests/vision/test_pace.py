@@ -68,3 +68,10 @@ def test_long_and_short_frames_in_turn_are_a_tick_each(offset):
     turns = [(1.25, 5), (0.75, 3)] * 40
     ticks, _ = count([*turns, (1 + offset / 4, 4 + offset), *turns])
     assert ticks[-20:] == [1] * 20
+
+
+@pytest.mark.parametrize("by_clock", [False, True])
+def test_jumps_of_a_pipe_that_is_not_seen_to_stand_are_no_faster_scroll(by_clock):
+    lead_in = [(0.75, 3), (1.5, 6), (0.5, 2), (1.25, 5)] * 20 * by_clock
+    ticks, scroll = count([*lead_in, *[(1, None), (1, None), (1, 12)] * 20])
+    assert (sum(ticks[-60:]), scroll) == pytest.approx((60, 4), abs=0.2)

@@ -229,19 +229,21 @@ def timed_flaps(scenes: Sequence[Scene], frame_s: float, height: float, spare: i
         return flap.is_sharp or bool((ahead < flap.path[0].y - CLEAR_CLIMB * height).any())
 
     starts, seen_ys = [], heights.copy()
-    for flap in filter(climbs, detector.flaps):
-        if flap.is_timed:
-            starts.append(flap.tick)
-        elif turn := _hidden_turn(seen_ys, flap.tick, kink_ticks(frame_s), height):
+    for flap in detector.flaps:
+        if turn := _hidden_turn(seen_ys, flap.tick, kink_ticks(frame_s), height):
             starts.append(turn.tick)
             heights[turn.tick] = turn.y
             known = np.flatnonzero(~np.isnan(times_s))
             times_s[turn.tick] = np.interp(turn.tick, known, times_s[known])
+        elif flap.is_timed and climbs(flap):
+            starts.append(flap.tick)
     return Path(first, times_s, heights, np.unique(np.array(starts, np.intp)))
 
 
 def _hidden_turn(ys: NDArray[np.float64], near: int, span: int, height: float) -> Point | None:
     """Where the fall and the climb meet, if frames were missed there, as on a busy machine."""
+    if not np.isnan(ys[max(near - span, 0) : near + span + 1]).any():
+        return None
     ticks = np.arange(max(near - 2 * span, 0), min(near + 2 * span + 1, len(ys)))
     ticks = ticks[~np.isnan(ys[ticks])]
     fits = []
@@ -256,5 +258,6 @@ def _hidden_turn(ys: NDArray[np.float64], near: int, span: int, height: float) -
         return None
     misfit, start, y, speed, change = min(fits)
     is_hidden = np.isnan(ys[start - 1 : start + 2]).any()
-    is_plain = speed + change < 0 and -change * span > LEAST_CHECK * height + STRAY * misfit
+    rose, kink = -(speed + change) * span, -change * span
+    is_plain = rose > LEAST_CLIMB * height and kink > LEAST_CHECK * height + STRAY * misfit
     return Point(start, y if np.isnan(ys[start]) else ys[start]) if is_hidden and is_plain else None

@@ -152,3 +152,45 @@ def test_a_long_steady_fall_is_foreseen_without_drift(fast, fall_px):
     best = solver.solve(Course(0, [wall])).values[0, :, -1].max(axis=0)
     # The bird meets the wall after 48 frames, and must have sunk below it by then.
     assert solver.ys[np.argmax(best > -0.5)] == pytest.approx(300 + REACH - 48 * fall_px, abs=6)
+
+
+def counted(solver):
+    """A planner, and a list that gains an entry for each step that it solves."""
+    steps, solving = [], solver.solving
+    solver.solving = lambda course: (steps.append(course.tick) or step for step in solving(course))
+    return Planner(solver), steps
+
+
+def test_miscounted_ticks_move_the_bird_along_its_route_with_no_new_solve(fast):
+    (planner, steps), pair = counted(Solver(fast)), Obstacle.pair(0, 700, 770, 200, 400, SCROLL)
+    for tick in range(30):
+        planner.follow(Course(tick, [pair.after(tick)]))
+    expected = planner.values_at(50, 250, 20)
+    planner.follow(Course(30, [pair.after(50)]))
+    assert (set(steps), planner.values_at(30, 250, 20)) == ({0}, expected)
+
+
+def test_a_late_frame_solves_less_unless_the_next_obstacle_has_no_route(fast):
+    near, far = (Obstacle.pair(n, 900 + 500 * n, 970 + 500 * n, 200, 400, SCROLL) for n in (0, 1))
+    work = {}
+    for is_late in False, True:
+        planner, steps = counted(Solver(fast))
+        planner.follow(Course(0, [near]), is_late.__bool__)
+        first = len(steps)
+        for _ in range(20):
+            planner.follow(Course(0, [near]))
+        planner.follow(Course(1, [near.after(1), far]), is_late.__bool__)
+        work[is_late] = first, steps.count(1)
+    assert work[True][0] == work[False][0]
+    assert 0 < work[True][1] < work[False][1] / 3
+
+
+def test_measured_stalls_bring_the_flap_above_a_lower_lip_forward(fast):
+    def highest_flap(profile):
+        solver = Solver(profile)
+        values = solver.solve(Course(0, [Obstacle.pair(0, -20, 400, 100, 400, SCROLL)])).values
+        gliding, flapping = values[0, :, 35]
+        return solver.ys[(flapping > gliding + 0.01) & (solver.ys > 250)].min()
+
+    stalling = edited(fast, late_share=0.5, stall_share=0.4, stall_s=0.07)
+    assert highest_flap(stalling) < highest_flap(fast) - 15

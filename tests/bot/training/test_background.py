@@ -5,12 +5,15 @@ import signal
 import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from bot.play.outcome import Turn
 from bot.training.background import BackgroundTrainer
+from bot.window.processes import LOWEST_PRIORITY
 from vision.capture.camera import Frame
 from vision.errors import UserError
 from vision.scene import Phase, Scene
@@ -30,6 +33,8 @@ class Unreadable:
 @dataclass
 class Training:
     fault: str = ""
+    # It appears once there is spare time, and gets the priority at the end.
+    log: Path | None = None
     progress = "nothing"
     estimator = SimpleNamespace(profile=SimpleNamespace(physics=None))
 
@@ -44,7 +49,9 @@ class Training:
         return BULK if self.fault == "talks" else None
 
     def rehearse(self):
-        return False
+        if self.log:
+            self.log.touch()
+        return self.fault == "never rests"
 
     def learn(self, moments):
         if self.fault == "raises":
@@ -53,6 +60,8 @@ class Training:
             os.kill(os.getpid(), signal.SIGKILL)
 
     def save(self):
+        if self.log:
+            self.log.write_text(str(psutil.Process().nice()))
         if self.fault == "talks":
             raise OSError("the disk is full")
 
@@ -72,6 +81,15 @@ def test_a_learner_that_dies_ends_play_with_one_message(start, message, capfd):
             trainer(TURN)
             time.sleep(0.005)
     assert "Traceback" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("fault", ["", "never rests"])
+def test_only_a_learner_that_fills_its_spare_time_gives_way_to_other_programs(fault, tmp_path):
+    with BackgroundTrainer(Training(fault, tmp_path / "priority"), None):
+        while not (tmp_path / "priority").exists():
+            time.sleep(0.02)
+    expected = LOWEST_PRIORITY if fault else psutil.Process().nice()
+    assert (tmp_path / "priority").read_text() == str(expected)
 
 
 def test_a_failed_last_save_is_told_however_much_news_is_unread():
