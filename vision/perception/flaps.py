@@ -246,17 +246,17 @@ def _hidden_turn(ys: NDArray[np.float64], near: int, span: int, height: float) -
         return None
     ticks = np.arange(max(near - 2 * span, 0), min(near + 2 * span + 1, len(ys)))
     ticks = ticks[~np.isnan(ys[ticks])]
-    fits = []
+    fits: list[tuple[float, int, list[float]]] = []
     for start in range(near - span, near + span + 1):
         if min(np.count_nonzero(ticks <= start), np.count_nonzero(ticks > start)) >= FEWEST_SEEN:
             since = ticks - start
             # Gravity bends both alike.
             terms = np.column_stack([since**0, since, np.maximum(since, 0), since**2])
             solution = np.linalg.lstsq(terms, ys[ticks])[0]
-            fits.append((float(np.std(terms @ solution - ys[ticks])), start, *solution[:3]))
+            fits.append((float(np.std(terms @ solution - ys[ticks])), start, solution.tolist()))
     if not fits:
         return None
-    misfit, start, y, speed, change = min(fits)
+    misfit, start, (y, speed, change, _) = min(fits)
     is_hidden = np.isnan(ys[start - 1 : start + 2]).any()
     rose, kink = -(speed + change) * span, -change * span
     is_plain = rose > LEAST_CLIMB * height and kink > LEAST_CHECK * height + STRAY * misfit
