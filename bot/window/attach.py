@@ -27,6 +27,10 @@ from vision.desktop import Desktop, open_desktop
 from vision.errors import UserError
 from vision.picture import Rect
 
+# A frame gives up the interpreter at dozens of library calls. Beside a busy thread it waits this
+# long to get it back at each, and the usual 5 ms would add up to several frames.
+SWITCH_S = 0.0002
+
 
 @dataclass(frozen=True)
 class Where:
@@ -110,6 +114,8 @@ def attached(game: Game) -> Iterator[Rig]:
     cv2.setNumThreads(1)
     stop = threading.Event()
     with ExitStack() as stack:
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(SWITCH_S)
         if not game.where.in_program:
             handle_stop_signals(stack, lambda _: stop.set())
         capture = stack.enter_context(closing(Grabber()))
