@@ -9,7 +9,7 @@ from calibration.control.guard import Guard
 from calibration.control.inputs import Control, Spot, Step, UserInput, control_of
 from calibration.control.sights import Sights
 from vision.capture.camera import Camera, Clock, Frame, Screen
-from vision.perception.menus import CLICK_POINTS
+from vision.perception.menus import CLICK_POINTS, looks_alike, thumbnail
 from vision.picture import Point, Rect
 
 # How long to wait for a new picture before reporting that none came.
@@ -71,6 +71,8 @@ class Rig:
         # The steps back from a death, if play has found those of the profile wanting.
         self.way_back: tuple[Step, ...] = ()
         self._held: Control | None = None
+        # The button that a held click is on.
+        self._button: Spot | None = None
         self._due_s = self._release_s = math.inf
 
     def __enter__(self) -> Rig:
@@ -114,6 +116,7 @@ class Rig:
         guard.sent(sent)
         self.sights.pressed(sent)
         self._held, self._due_s = control, self.now() + hold_s
+        self._button = sent if isinstance(sent, Spot) and sent.looks else None
         self._release_s = self._due_s + STALL_S
         return control is control_of(step)
 
@@ -139,7 +142,7 @@ class Rig:
             frame = self.camera.next(min(idle_s, self._release_s), strip)
             if frame.is_new:
                 self._release_s = self._due_s
-            if self.now() >= self._release_s:
+            if self.now() >= self._release_s or self._has_outlasted_its_button(frame):
                 self.release()
             if self.guard.probe:
                 self.press(self.guard.probe, HOLD_S)
@@ -147,3 +150,9 @@ class Rig:
                 self._on_frame(frame)
                 return frame
         raise Stopped
+
+    def _has_outlasted_its_button(self, frame: Frame) -> bool:
+        """A game that polls would take the click for one on whatever is there now."""
+        if not (self._held and self._button and self._button.looks) or frame.image is None:
+            return False
+        return not looks_alike(self._button.looks, thumbnail(frame.image, self._button.point))

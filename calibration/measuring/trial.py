@@ -240,6 +240,7 @@ class TrialFlights:
 
     def study(self) -> None:
         self._tracker.study()
+        self._note_rise()
         if (image := self._frame.image) is not None:
             geometry = self._geometry
             self._rig.sights.note(
@@ -256,7 +257,6 @@ class TrialFlights:
         if frame.image is None or not scene.bird:
             return scene
         if before.bird and scene.fresh:
-            self._note_rise()
             self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
         if playing:
             self.survey.add(frame.image)

@@ -20,17 +20,19 @@ from bundled_game.design import (
     LifeCycle,
     Start,
     Style,
+    Trigger,
     Wiring,
 )
 from bundled_game.world import Stage
 from calibration.control.guard import ELSEWHERE
 from calibration.control.inputs import FLAP_CONTROLS, Control, Spot
 from calibration.control.restart import PACE_S, STEP_S, Restarter
+from calibration.control.rig import HOLD_S
 from calibration.measuring.probe import find_flap
 from tests.calibration.test_clones import ROOMY, bench_for, played
 from tests.marks import thorough
 from vision.errors import UserError
-from vision.perception.menus import find_buttons
+from vision.perception.menus import find_buttons, thumbnail
 from vision.perception.view import View
 from vision.picture import Rect
 
@@ -229,3 +231,17 @@ def test_blind_flaps_slow_down_when_they_bring_no_life_and_then_speed_up_again()
         if control is Control.SPACE and 1 < time_s % PACE_S < PACE_S - 1:
             waits_s[int(time_s // PACE_S)].append(next_s - time_s)
     assert list(map(median, waits_s)) == pytest.approx([STEP_S, 2 * STEP_S, STEP_S], abs=0.08)
+
+
+def test_a_click_is_let_go_before_another_button_takes_the_place_of_its_own():
+    cycle = by_button("Play", "Settings", title="enter", back_to_title=True, lock_s=0)
+    bench = bench_for(cycle=cycle, wiring=Wiring(("click",), Trigger.HELD))
+    bench.cabinet.page = Page.GAME
+    bench.world.start()
+    bench.sleep(3)
+    rig, point = bench.rig(), bench.cabinet.buttons["Play"].center
+    assert rig.press(Spot.at(point, thumbnail(rig.next_frame().image, point)), HOLD_S)
+    for _ in range(9):
+        rig.next_frame()
+    assert (bench.cabinet.page, bench.cabinet.misclicks) == (Page.TITLE, 0)
+    assert bench.cabinet.buttons["Settings"].collidepoint(point)
