@@ -193,7 +193,11 @@ class Restarter:
             if self.elapsed_s > 3 * PATIENCE_S:
                 break
         if is_hopeless:
-            yield from self._relaunch()
+            # A title's bird may have passed for a life, while the flap is still in doubt.
+            rivals = [key for key in self.keys if key in FLAP_CONTROLS and key != self.flap]
+            yield from self._each(attempt, rivals) if rivals else ()
+            if not any(tried.worked and tried.step in rivals for tried in attempt.tried):
+                yield from self._relaunch()
         attempt.searched = True
         # Plain words need no trial of the keys. One that is locked is clicked again after those.
         sure = menus.find_buttons(self._view(), self.in_play, menus.SURE)

@@ -13,6 +13,7 @@ from bundled_game.cabinet import Page
 from bundled_game.design import (
     BIRD,
     BUTTON,
+    FLAP,
     NOTHING,
     Death,
     Entrance,
@@ -245,3 +246,13 @@ def test_a_click_is_let_go_before_another_button_takes_the_place_of_its_own():
         rig.next_frame()
     assert (bench.cabinet.page, bench.cabinet.misclicks) == (Page.TITLE, 0)
     assert bench.cabinet.buttons["Settings"].collidepoint(point)
+
+
+def test_a_title_is_not_launched_again_for_ignoring_the_wrong_flap():
+    bench = bench_for(cycle=LifeCycle(title=FLAP, restart=NOTHING), wiring=Wiring(("space",)))
+    rig = bench.rig()
+    restarter, rig.needs_relaunch = Restarter(rig, Control.CLICK), True
+    restarter.keys = FLAP_CONTROLS
+    while bench.world.stage is not Stage.FLYING and not bench.closed and bench.now() < 15:
+        restarter.advance(rig.next_frame(), None)
+    assert bench.world.stage is Stage.FLYING
