@@ -16,6 +16,7 @@ from benchmarks.corpus.recorder import record
 from benchmarks.corpus.scoring import judge, score_game
 from benchmarks.corpus.shots import Box
 from bundled_game.rules import FLOOR, Rules
+from tests.marks import thorough
 from vision.scene import Bird, Ending, Gap, Phase, Scene
 
 pytestmark = pytest.mark.slow
@@ -113,7 +114,7 @@ def test_deaths_are_found_missed_or_false(game):
     assert tally.delays_s == [pytest.approx(0.2)]
 
 
-@pytest.mark.parametrize("distortion", [Distortion(), Distortion(size=2, tint=True)])
+@pytest.mark.parametrize("distortion", [Distortion(), thorough(Distortion(size=2, tint=True))])
 def test_perception_scores_well_on_the_bundled_game(game, distortion):
     tally = score_game(game, distortion)
     assert tally.bird_y_right > 0.8 * tally.flying
@@ -121,6 +122,7 @@ def test_perception_scores_well_on_the_bundled_game(game, distortion):
     assert len(tally.delays_s) == 1
 
 
+@pytest.mark.thorough
 def test_compression_loses_detail_but_no_frame(game):
     pairs = zip(Distortion().frames(game), Distortion(h264=True).frames(game), strict=True)
     errors = [np.abs(a.image.astype(int) - b.image).mean() for a, b in pairs if a.image is not None]

@@ -40,6 +40,7 @@ def test_the_planner_does_not_die_when_told_the_exact_state():
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_the_many_birds_die_as_often_as_one_in_the_game_itself():
     careless = Hitbox(up_px=32, down_px=1, front_px=17, back_px=17)
     solver = Solver(edited(exact.exact_profile(), hitbox=careless))
@@ -49,6 +50,7 @@ def test_the_many_birds_die_as_often_as_one_in_the_game_itself():
     assert deaths / (passed + deaths) == pytest.approx(rate, rel=0.3)
 
 
+@pytest.mark.thorough
 def test_the_plain_bot_is_tuned_well_enough_to_pass_pipes():
     bench, rested = Workbench(Setup()), 0
     for frame in range(900):

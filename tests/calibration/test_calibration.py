@@ -17,6 +17,7 @@ from calibration.control.rig import Rig
 from calibration.estimation.cooldown import Cooldown, fit_cooldown
 from calibration.estimation.fitting import Estimate, Press, Trace
 from calibration.estimation.flap_fit import FlapFit, fit_flaps
+from calibration.estimation.stalls import Stalls
 from calibration.measuring.failure import CalibrationFailed
 from calibration.measuring.probe import find_flap
 from calibration.measuring.procedure import Hints, calibrate
@@ -78,7 +79,9 @@ def test_a_delay_is_fitted_to_flaps_whose_first_frame_was_missed():
         (Setup(), 1),
         (Setup(theme=ThemeName.NIGHT, scale=2, delay_s=0.08), 3),
         (Setup(Rules(0.3, -5, 7, 2.5, 135, 230), ThemeName.DUSK, fps=60, dropped=0.03), 1),
-        (Setup(Rules(0.08, -2.2, 9, 0.95, 120, 240), fps=120, margin_px=120, delay_s=0.02), 3),
+        thorough(
+            Setup(Rules(0.08, -2.2, 9, 0.95, 120, 240), fps=120, margin_px=120, delay_s=0.02), 3
+        ),
     ],
 )
 def test_planted_physics_are_recovered(setup, delay_frames):
@@ -191,14 +194,18 @@ def test_a_drop_that_a_pipe_cuts_short_is_not_taken_for_the_floor():
 def test_a_long_steady_fall_is_one_step_of_the_curve_despite_rounding():
     drops = np.floor(-24.5 + 1.5 * np.arange(1, 85)) - 2 * (np.arange(1, 85) > 80)
     steps = [Estimate(step, 0, 5) for step in np.diff(drops, prepend=0)]
-    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), Cooldown(), None, []).flight
+    flight = FlapFit(
+        Estimate(0, 0, 1), 0, Stalls(0, 0), 9, 9, steps, (0,), Cooldown(), None, []
+    ).flight
     assert flight == pytest.approx((-23, -22, -20.5), abs=0.1)
 
 
 @pytest.mark.parametrize("last", [0, 30], ids=["a landing", "two frames at once"])
 def test_one_odd_step_at_the_end_does_not_set_the_speed_of_the_fall(last):
     steps = [Estimate(step, 0, 5) for step in (*range(-9, 10), last)]
-    flight = FlapFit(Estimate(0, 0, 1), 0, 9, 9, steps, (0,), Cooldown(), None, []).flight
+    flight = FlapFit(
+        Estimate(0, 0, 1), 0, Stalls(0, 0), 9, 9, steps, (0,), Cooldown(), None, []
+    ).flight
     assert flight[-1] - flight[-2] == pytest.approx(9, abs=1)
 
 

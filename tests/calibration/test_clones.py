@@ -43,7 +43,7 @@ def test_a_fixed_sample_of_random_games(seed):
     "changes",
     [
         {"flight": Flight.EASED, "flap": -5, "gravity": 4, "fall_cap": 4},
-        {"flight": Flight.JUMP, "flap": -35},
+        thorough({"flight": Flight.JUMP, "flap": -35}),
         {"extra_gap": 60, "extra_spacing": 120, "missing_half": 0.3},
         {"ground": Ground.PAINT},
         thorough({"pipe_width": 125, "spacing": 300, "width": 420}),

@@ -258,9 +258,9 @@ def test_no_probe_follows_an_input_of_the_users(film):
     ("design", "flap", "cycle"),
     [
         (CLASSIC, "up", LifeCycle()),
-        (CLASSIC, "click", LifeCycle(title="enter", start=Start.COUNTDOWN)),
+        thorough(CLASSIC, "click", LifeCycle(title="enter", start=Start.COUNTDOWN)),
         (CLASSIC, "space", LifeCycle(title=BUTTON, buttons=("Exit", "Play"))),
-        (CLASSIC, "space", LifeCycle(start=Start.AT_ONCE, death=Death.SILENT)),
+        thorough(CLASSIC, "space", LifeCycle(start=Start.AT_ONCE, death=Death.SILENT)),
         (IN_A_PAGE, "space", LifeCycle(start=Start.AT_ONCE, death=Death.DIALOG, restart="r")),
         (PLAIN, "up", LifeCycle()),
         (IN_A_PAGE, "up", LifeCycle(start=Start.AT_ONCE, death=Death.SILENT, restart="f5")),
@@ -314,7 +314,11 @@ def test_a_start_screen_that_answers_its_probe_needs_no_help(design, probe):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "cycle",
-    [LifeCycle(), LifeCycle(start=Start.AT_ONCE, restart="r"), LifeCycle(death=Death.RELOAD)],
+    [
+        LifeCycle(),
+        LifeCycle(start=Start.AT_ONCE, restart="r"),
+        thorough(LifeCycle(death=Death.RELOAD)),
+    ],
     ids=["waits", "drops at once", "reloads"],
 )
 def test_any_other_game_gets_nothing_until_the_user_has_flapped_once(cycle):

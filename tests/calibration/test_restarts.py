@@ -198,7 +198,7 @@ def test_restart_keys_come_only_while_dead_and_a_reload_last():
     [
         LifeCycle(title="enter", start=Start.COUNTDOWN, restart="enter", restart_kills=True),
         LifeCycle(start=Start.AT_ONCE, death=Death.SILENT),
-        LifeCycle(start=Start.AT_ONCE, death=Death.RELOAD),
+        thorough(LifeCycle(start=Start.AT_ONCE, death=Death.RELOAD)),
         LifeCycle(start=Start.AT_ONCE, death=Death.EXIT),
         LifeCycle(
             title=BUTTON, death=Death.DIALOG, lock_s=2, back_to_title=True, buttons=("Play",)

@@ -193,7 +193,7 @@ def test_seeing_goes_on_while_the_network_works(monkeypatch):
 
     monkeypatch.setattr(view, "segment", slow)
     tracker = Tracker(GEOMETRY)
-    for tick, time_s in enumerate([0, 0.01, 0.02, 0.05]):
+    for tick, time_s in enumerate([0, 0.01, 0.02, 0.085]):
         tracker.see(Frame(time_s, picture([400 - SCROLL * tick])))
         if tick == 3:
             released.set()

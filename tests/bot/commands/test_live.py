@@ -19,13 +19,16 @@ from bot.display import viewer
 from bot.storage.runs import runs_of
 from bot.window import drag
 from calibration.store import PROFILE_NAME, ProfileFolder
+from tests.marks import thorough
 from vision.capture.recording import Recording
 
 pytestmark = pytest.mark.live
 
 
 @pytest.mark.parametrize(
-    ("game", "window_manager"), [(bundled("dusk"), False), (["gym"], True)], ids=["bundled", "gym"]
+    ("game", "window_manager"),
+    [thorough(bundled("dusk"), False), (["gym"], True)],
+    ids=["bundled", "gym"],
 )
 def test_a_cold_start_plays_and_learns(tmp_path, game, window_manager):
     with arena(tmp_path, game, window_manager) as place:
@@ -41,6 +44,7 @@ def test_a_cold_start_plays_and_learns(tmp_path, game, window_manager):
     assert read_table(folder.path / "q-table.npz").updates > 100
 
 
+@pytest.mark.thorough
 def test_calibrating_a_region_then_running_with_nothing_named(tmp_path):
     with arena(tmp_path, bundled("night"), window_manager=True) as place:
         left, top, *_ = place.desktop.bounds(place.window)

@@ -103,6 +103,7 @@ def test_after_a_lesson_in_a_page_every_click_lands_where_the_game_was_shown():
     assert {bench.cabinet.field.collidepoint(point) for point in clicks} == {True}
 
 
+@pytest.mark.thorough
 def test_a_lesson_with_nobody_playing_ends():
     bench = Played(Design(), [])
     with pytest.raises(CalibrationFailed, match="nothing was pressed"):

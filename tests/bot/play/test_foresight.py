@@ -10,6 +10,7 @@ from bot.agents.q.agent import QAgent
 from bot.planning.solver import Solver
 from bot.play.outcome import Limits
 from bot.play.playing import play
+from tests.marks import thorough
 from vision.picture import Rect
 
 
@@ -29,7 +30,7 @@ class Spy(QAgent):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("setup", [Setup(dropped=0.02), Setup(scale=1.6, margin_px=30)])
+@pytest.mark.parametrize("setup", [Setup(dropped=0.02), thorough(Setup(scale=1.6, margin_px=30))])
 def test_most_frames_are_foreseen_and_as_they_turn_out_to_be(profile, setup):
     bench = Workbench(setup)
     profile = profile if setup.scale == 1 else calibrate_on(bench)

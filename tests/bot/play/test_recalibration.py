@@ -43,6 +43,7 @@ def test_a_stored_profile_is_not_given_up_so_soon(profile, mismeasured):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_a_game_that_is_merely_hard_is_played_on(mismeasured):
     outcome, signs = run(mismeasured, True, mismeasured, 70)
     assert outcome.scoreboard.deaths > (MOST_FALSE_STARTS + 1) * TRIAL_LIVES

@@ -18,6 +18,7 @@ from bot.agents.tabular import LearnedTable
 from bot.training.practice import practise
 from calibration.measuring.procedure import Calibration
 from calibration.store import PROFILE_NAME, ProfileFolder, write_profile
+from tests.marks import thorough
 from tests.paths import CAPTURES
 from vision.capture.camera import Frame
 from vision.capture.recording import Recorder, Recording
@@ -36,7 +37,8 @@ def contents(folder):
 
 
 @pytest.mark.slow
-def test_200_kills_while_saving_leave_a_whole_profile_and_model(profile):
+@pytest.mark.parametrize("kills", [50, thorough(200)])
+def test_kills_while_saving_leave_a_whole_profile_and_model(profile, kills):
     folder, table = ProfileFolder.named("game"), LearnedTable.empty(CLASSIC_TABULAR)
     path, dice, seen, torn = folder.path / "q-classic.npz", random.Random(0), set(), 0
 
@@ -50,7 +52,7 @@ def test_200_kills_while_saving_leave_a_whole_profile_and_model(profile):
                 begun = None
 
     save([0])
-    for kill in range(200):
+    for kill in range(kills):
         ready, begun = FORK.Pipe(False)
         saver = FORK.Process(target=save, args=(itertools.count(1000 * kill), begun))
         saver.start()
@@ -65,7 +67,7 @@ def test_200_kills_while_saving_leave_a_whole_profile_and_model(profile):
             assert loaded.memory.updates - int(folder.load().window.title) in (0, 1)
             assert sorted(contents(folder)) == [PROFILE_NAME, path.name]
         seen.add(loaded.memory.updates)
-    assert (len(seen), torn > 20) == (200, True)
+    assert (len(seen), torn > kills / 10) == (kills, True)
 
 
 def test_practice_saves_as_it_goes(profile, monkeypatch):

@@ -13,6 +13,7 @@ from benchmarks.clones import Clone, attempt, random_game
 from bundled_game.chance import draw_design
 from bundled_game.design import NOTHING, Death, Start
 from calibration.store import ProfileFolder
+from tests.marks import thorough
 
 pytestmark = pytest.mark.live
 
@@ -27,7 +28,10 @@ def test_a_page_in_chromium_with_a_button_beside_an_exit(tmp_path):
 
 @pytest.mark.parametrize(
     "traits",
-    [{"death": Death.EXIT, "start": Start.AT_ONCE}, {"restart": NOTHING, "start": Start.FLAP}],
+    [
+        thorough({"death": Death.EXIT, "start": Start.AT_ONCE}),
+        {"restart": NOTHING, "start": Start.FLAP},
+    ],
     ids=["exits", "stays dead"],
 )
 def test_a_game_that_has_no_way_back_is_started_again(tmp_path, traits):
@@ -47,6 +51,7 @@ def test_a_command_that_opens_nothing_is_explained(flappybot, command, message):
     assert (done.returncode, message in done.stderr) == (1, True), done.stderr
 
 
+@pytest.mark.thorough
 def test_a_game_that_has_changed_is_measured_again_mid_run(flappybot):
     def run(*options, game=""):
         command = f"{shlex.quote(sys.executable)} -m bundled_game {game}"
