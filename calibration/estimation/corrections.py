@@ -50,7 +50,9 @@ def flap_corrections(old: Physics, fit: FlapFit) -> Changes:
         if many and not fit.additive and _flaps_set_the_speed(old, fit):
             changes |= {"flight_px": fit.flight, "carry_px": fit.carry, "boost_px": 0}
         return changes
-    if fit.cooldown.frames > round(old.cooldown_s / old.frame_s):
+    # Waiting out each climb would end the quick flaps by which a boost is fitted.
+    is_premature = fit.cooldown.has_overshot and not many
+    if fit.cooldown.frames > round(old.cooldown_s / old.frame_s) and not is_premature:
         changes["cooldown_s"] = round(fit.cooldown.frames * old.frame_s, 4)
     steps = np.diff(old.flight_px, prepend=0)
     for frame, step in enumerate(fit.steps[: len(steps)]):
