@@ -45,7 +45,7 @@ def survey(frames: Callable[[], Iterable[Frame]], bounds: Rect) -> Geometry | No
         tracker.study()
         trace.add(scene, alive=scene.phase is Phase.PLAYING)
         if frame.image is not None and scene.phase is Phase.PLAYING:
-            field.add(frame.image)
+            field.add(frame.image, scene)
         passed += scene.ending.score if scene.ending else 0
         if scene.phase is Phase.PLAYING and passed + scene.score >= PIPES_WANTED:
             break

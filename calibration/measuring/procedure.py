@@ -130,9 +130,6 @@ def _measure(
     assert trial.sample is not None
     image, scene = trial.sample
     field = trial.survey.field(geometry)
-    # Where the scenery is still, only pipes that have gone by show how far the field reaches.
-    if field.left > geometry.bird_x - geometry.bird_width and not trial.has_passed_a_pipe:
-        field = geometry.field
     # A floor set too low costs little, and one set too high bars the lowest gaps.
     floor = _find_floor(image, field, geometry, trial.lowest_bird) if landed else field.bottom
     if is_rough:

@@ -76,11 +76,6 @@ class TrialFlights:
         self._frame = rig.next_frame()
         self.scene = self._tracker.see(self._frame)
 
-    @property
-    def has_passed_a_pipe(self) -> bool:
-        tail = self._geometry.bird_x - self._geometry.bird_width / 2
-        return any(gap.right < tail for scene in self.trace.scenes for gap in scene.gaps)
-
     def enter(self, stage: Stage) -> None:
         self._stage = stage
         self._report(stage)
@@ -259,7 +254,7 @@ class TrialFlights:
         if before.bird and scene.fresh:
             self._speed = (scene.bird.y - before.bird.y) / (scene.tick - before.tick)
         if playing:
-            self.survey.add(frame.image)
+            self.survey.add(frame.image, scene)
             self.fell_to = max(self.fell_to, scene.bird.y + self._geometry.bird_height / 2)
             self.lowest_bird = max(self.lowest_bird, self.fell_to)
             whole = scene.gaps and scene.gaps[-1].left < 0.7 * self._geometry.field.right

@@ -174,10 +174,12 @@ def test_a_rough_calibration_hands_over_a_life_in_mid_flight(ground, floor_px):
 
 
 @pytest.mark.slow
-def test_a_field_is_not_narrowed_to_the_bird_while_the_pipes_are_far_off():
-    bench = variety.draw(9529)
+@pytest.mark.parametrize("seed", [9529, 9524], ids=["to the bird", "to the lower pipes"])
+def test_a_field_under_still_scenery_is_not_narrowed(seed):
+    bench = variety.draw(seed)
     field = calibration_on(bench, is_rough=True).profile.layout.field_px
-    assert field.width == pytest.approx(bench.cabinet.field.width, abs=4)
+    true = bench.cabinet.field
+    assert (field.top, field.width) == pytest.approx((true.top, true.width), abs=4)
     # A field that no profile can hold makes calibration start over.
     assert bench.now() < 12
 

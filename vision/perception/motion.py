@@ -1,5 +1,6 @@
 """Surveys a game about which nothing is known: where things move, and what moves vertically."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -17,7 +18,7 @@ from vision.picture import (
     visible,
     working_copy,
 )
-from vision.scene import Geometry
+from vision.scene import Geometry, Scene
 
 # Pictures are compared this far apart, so that a bird moves by a good part of itself.
 INTERVAL_S = 0.06
@@ -123,19 +124,35 @@ class FieldSurvey:
         self._bounds = bounds
         self._before: Image | None = None
         self._changes = np.zeros(bounds.working_shape, np.int32)
+        # Under still scenery, nothing else joins the two halves of a pair.
+        self._openings = np.zeros(bounds.working_shape, np.uint8)
+        self._least_right = math.inf
 
-    def add(self, image: Image) -> None:
-        before, self._before = self._before, working_copy(image, self._bounds)
+    def add(self, image: Image, scene: Scene) -> None:
+        bounds, step = self._bounds, self._bounds.thinning
+        before, self._before = self._before, working_copy(image, bounds)
         if before is not None:
             self._changes += differs(self._before, before)
+        for gap in scene.gaps:
+            self._least_right = min(self._least_right, gap.right)
+            x = round((gap.left - bounds.left) / step)
+            top, bottom = ((x, round((y - bounds.top) / step)) for y in (gap.top, gap.bottom))
+            if gap.paired:
+                cv2.line(self._openings, top, bottom, 1)
 
     def field(self, geometry: Geometry) -> Rect:
         """Of the parts that change, those that adjoin the bird's; a clock beside them does not."""
         bounds, step = self._bounds, self._bounds.thinning
         busy = (self._changes >= 2).view(np.uint8)
         reach = np.ones((1, 1 + round(2 * geometry.bird_width / step)), np.uint8)
-        _, parts = cv2.connectedComponents(cv2.dilate(cv2.dilate(busy, reach), reach.T))
+        joined = cv2.dilate(cv2.dilate(busy | self._openings, reach), reach.T)
+        _, parts = cv2.connectedComponents(joined)
         column: Image = parts[:, round((geometry.bird_x - bounds.left) / step)]
         own = np.bincount(column[column > 0], minlength=1).argmax()
         left, top, width, height = (step * n for n in cv2.boundingRect(busy * (parts == own)))
-        return Rect(bounds.left + left, bounds.top + top, width, height).overlap(bounds)
+        field = Rect(bounds.left + left, bounds.top + top, width, height).overlap(bounds)
+        # Where the scenery is still, only pipes that have gone by show how far the field reaches.
+        has_passed = self._least_right < geometry.bird_x - geometry.bird_width / 2
+        return (
+            field if has_passed or field.left <= geometry.bird_x - geometry.bird_width else bounds
+        )
