@@ -15,7 +15,8 @@ install:
 	@PYTHON=$(PYTHON) scripts/system-packages play
 	@$(MAKE) --no-print-directory .venv/installed
 
-# Live tests mostly wait, so the others use the processor that they leave.
+# Live tests mostly wait, so the others use the processor that they leave. They stay a step above the
+# lowest priority, so that a test can see a process drop to it.
 test: lint
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-live test-rest
 

@@ -47,7 +47,7 @@ class FlightFilter:
     def use(self, physics: Physics) -> None:
         self.physics, self.flight = physics, Flight(physics)
         # Frames from a press to the last one that it cannot change.
-        self.lead = physics.delay_frames - 1
+        self.lead, self._apex = physics.delay_frames - 1, physics.apex_frames
         least = max(1, int(OVERDUE_S / physics.frame_s + 0.1))
         waits = (wait for wait in range(least, 2 * least) if physics.late_by(wait) < RARE)
         self._overdue = next(waits, 2 * least)
@@ -131,7 +131,11 @@ class FlightFilter:
         )
         cost = -math.log1p(-chance)
         glided = (Guess(was + cost, *step(y, at), settled) for was, y, at, settled in guesses)
-        return sorted([*glided, flapped])
+        if chance > UNPROMPTED or best.phase >= self._apex:
+            return sorted([*glided, flapped])
+        # Once every guess is of a climb, only flap after unprompted flap could explain a fall.
+        y, phase = step(best.y, self.flight.last_phase)
+        return sorted([*glided, flapped, flapped._replace(y=y, phase=phase)])
 
     def _pending(self, guess: Guess, tick: int) -> list[int]:
         """When each press was sent that may yet act at this tick or later."""

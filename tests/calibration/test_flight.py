@@ -84,3 +84,14 @@ def test_a_dive_is_foreseen_at_its_own_speed_beyond_the_curve(profile, fall):
     for tick, y in enumerate(heights):
         following.follow(seen(tick, y))
     assert following.predict()[0] == pytest.approx(heights[-1] + 3 * fall, abs=0.5)
+
+
+def test_a_sinking_bird_is_not_taken_for_one_that_keeps_starting_an_eased_flap(profile):
+    climb = np.cumsum(5 * (np.cos(np.linspace(0, np.pi, 20)) - 1))
+    curve = tuple(np.append(climb, climb[-1] + 3).tolist())
+    physics = profile.physics.model_copy(update={"frame_s": 1 / 60, "flight_px": curve})
+    follower = FlightFilter(physics)
+    # Ticks were miscounted, so that the climb seems to end early.
+    for tick, y in enumerate(300 + np.append(climb[:9], climb[8] + 3 * np.arange(1, 9))):
+        follower.follow(Scene(tick / 60, tick, Phase.PLAYING, Bird(70, y, 34, 24), (), 0))
+    assert follower.predict()[1] >= physics.apex_frames
