@@ -20,6 +20,9 @@ PULL = 1e-6
 FAR_PULL = 3e-5
 # Whether the ceiling kills is not known, so it is touched only to escape a likely death.
 CEILING_COST = 0.3
+# What contact costs more for each gap of depth. Much more, and a bird that seems doomed would
+# rather die at once on the floor.
+DEPTH_COST = 0.03
 
 
 class Rewards:
@@ -64,7 +67,7 @@ class Rewards:
 
     def _severity(self, room: Any) -> Values:
         """Deeper contact costs more, so that a doomed bird still makes for the opening."""
-        return np.asarray(1 + np.maximum(-room, 0) / self._physics.gap_px, np.float32)
+        return np.asarray(1 + DEPTH_COST * np.maximum(-room, 0) / self._physics.gap_px, np.float32)
 
     def _contact(self, room: Any) -> Values:
         clearance = room / (SOFTNESS * self._physics.gap_px)

@@ -194,3 +194,10 @@ def test_measured_stalls_bring_the_flap_above_a_lower_lip_forward(fast):
 
     stalling = edited(fast, late_share=0.5, stall_share=0.4, stall_s=0.07)
     assert highest_flap(stalling) < highest_flap(fast) - 15
+
+
+def test_a_bird_that_seems_doomed_makes_for_the_opening_and_not_for_the_floor(fast):
+    solver = Solver(fast)
+    route = solver.solve(Course(0, [Obstacle.pair(0, 260, 330, 10, 160, SCROLL)]))
+    gliding, flapping = route.values[0, :, 30, np.searchsorted(solver.ys, 555)]
+    assert gliding < flapping < -0.8
