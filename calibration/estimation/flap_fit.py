@@ -26,6 +26,9 @@ from vision.scene import Scene
 LONGEST_DELAY_S = 0.35
 # A flap is a press's if it shows within these times of the usual delay.
 EARLIEST_S, LATEST_S = 0.04, 0.08
+# Quantiles of the delays. The model's is the first, since a plan allows for a flap that comes later
+# and not for one that comes sooner. Paths are cut up by the second.
+SOONEST, USUAL = 0.05, 0.2
 # Pixels a frame by which rounded sightings of a steady fall wander from it.
 WANDER = 0.04
 # A step is known to within this share of the fastest climb.
@@ -164,10 +167,15 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     ]
     if len(pairs) < 2:
         return None
-    delay = int(np.quantile([lag for _, _, lag in pairs], 0.2, method="lower"))
-    waits_s = [times[start + 1] - presses[i].time_s for i, start, lag in pairs if lag == delay]
+    taken = np.array([lag for _, _, lag in pairs])
+    soonest, delay = np.quantile(taken, [SOONEST, USUAL], method="lower").tolist()
+    waits_s = [times[start + 1] - presses[i].time_s for i, start, lag in pairs if lag == soonest]
     # The frame in which a flap began may have been missed.
-    prompt = [wait_s for wait_s in waits_s if not np.isnan(wait_s)] or [delay * frame_s]
+    prompt = [wait_s for wait_s in waits_s if not np.isnan(wait_s)] or [soonest * frame_s]
+    # The model takes its frames of delay from this time, and lateness counts from those.
+    prompt_s = np.clip(
+        prompt, (soonest - 0.45) * frame_s * (soonest > 1), (soonest + 0.45) * frame_s
+    )
 
     arcs, hole = [], longest_hole(frame_s)
     for index, start, _ in pairs:
@@ -184,9 +192,9 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     # A glide that began with the last step before a late flap would fit no gravity.
     turns = sorted((dict(enumerate(dues)) | {index: start for index, start, _ in pairs}).values())
     return FlapFit(
-        delay_s=estimate(prompt, frame_s / 2),
-        late_share=sum(lag > delay for _, _, lag in pairs) / len(pairs),
-        stalls=fit_stalls(trace.scenes, [lag - delay for _, _, lag in pairs], frame_s),
+        delay_s=estimate(prompt_s, frame_s / 2),
+        late_share=float(np.mean(taken > soonest)),
+        stalls=fit_stalls(trace.scenes, (taken - soonest).tolist(), frame_s),
         answered=len(pairs),
         checked=len(
             {index for index, _, _ in pairs}.union(

@@ -119,3 +119,13 @@ def test_missed_frames_count_as_stalls(profile, flight):
     # Two in ten are missed, and a flap that was wanted at the first waits for two.
     seen = [at for at in flight if at.scene.tick % 10 > 1 or at.pressed_s is not None]
     assert learned(profile, seen).stall_share == pytest.approx(0.1, abs=0.025)
+
+
+def test_the_delay_is_that_of_the_soonest_flaps_and_agrees_with_their_frames(profile):
+    frame_s = profile.physics.frame_s
+    slow = edited(profile, gap_px=170, delay_s=2 * frame_s, late_share=0.85)
+    flown = islice(fly(Simulator(slow, 0), QAgent(Solver(slow))), 1800)
+    # By the clock they took longer, as they may where ticks are counted by the scroll.
+    moments = [at._replace(pressed_s=at.pressed_s and at.pressed_s - 0.7 * frame_s) for at in flown]
+    found = learned(edited(profile, gap_px=170), moments)
+    assert (found.delay_frames, found.late_share) == (2, pytest.approx(0.85, abs=0.1))
