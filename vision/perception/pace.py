@@ -102,7 +102,7 @@ class Pace:
             return round(frames)
         # Pipes that have paused would take back ticks that the bird has flown.
         elapsed = self.fraction + max(frames, 0)
-        ticks = 1 if abs(elapsed - 1) < SLACK else round(elapsed)
+        ticks = 1 if abs(elapsed - 1) < SLACK else max(round(elapsed), 0)
         self.fraction = elapsed - ticks
         return ticks
 
