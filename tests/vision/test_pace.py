@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from vision.perception.pace import Pace
@@ -80,6 +80,7 @@ def test_jumps_of_a_pipe_that_is_not_seen_to_stand_are_no_faster_scroll(by_clock
 
 
 @given(st.lists(st.tuples(st.floats(0.05, 4), st.none() | st.integers(0, 16)), max_size=60))
+@example([(0.35, None), (0.1, 0)])
 def test_no_picture_takes_back_a_tick(pictures):
     uneven = [(0.75, 3), (1.5, 6), (0.5, 2), (1.25, 5)] * 20
     assert min(count([*uneven, *pictures])[0]) >= 0
