@@ -167,8 +167,10 @@ def fit_flaps(trace: Trace, frame_s: float, bird_height: float) -> FlapFit | Non
     ]
     if len(pairs) < 2:
         return None
-    taken = np.array([lag for _, _, lag in pairs])
+    taken = np.sort([lag for _, _, lag in pairs])
     soonest, delay = map(int, np.quantile(taken, [SOONEST, USUAL], method="lower"))
+    # One flap alone may have been dated wrongly.
+    soonest = min(max(soonest, int(taken[1])), delay)
     waits_s = [times[start + 1] - presses[i].time_s for i, start, lag in pairs if lag == soonest]
     # The frame in which a flap began may have been missed.
     prompt = [wait_s for wait_s in waits_s if not np.isnan(wait_s)] or [soonest * frame_s]

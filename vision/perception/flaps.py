@@ -29,6 +29,8 @@ CLEAR_CLIMB = 0.6
 # A turn that was not seen is dated by so many sightings on each side, if it outdoes their scatter
 # that many times.
 FEWEST_SEEN, STRAY = 3, 6
+# In the bird's heights. A path that scatters more is of another shape, such as a jump.
+WORST_FIT = 0.07
 
 
 def kink_ticks(frame_s: float) -> int:
@@ -260,4 +262,6 @@ def _hidden_turn(ys: NDArray[np.float64], near: int, span: int, height: float) -
     is_hidden = np.isnan(ys[start - 1 : start + 2]).any()
     rose, kink = -(speed + change) * span, -change * span
     is_plain = rose > LEAST_CLIMB * height and kink > LEAST_CHECK * height + STRAY * misfit
-    return Point(start, y if np.isnan(ys[start]) else ys[start]) if is_hidden and is_plain else None
+    if not (is_hidden and is_plain and misfit < WORST_FIT * height):
+        return None
+    return Point(start, y if np.isnan(ys[start]) else ys[start])

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from Xlib import X, Xatom
 
-from benchmarks.arena import managed_display
+from benchmarks.arena import managed_display, window_titled
 from benchmarks.bystander import INPUTS, Bystander
 from bot.window.buttons import LiveButtons
 from calibration.control.inputs import Control
@@ -101,6 +101,7 @@ def table(display, monkeypatch):
         table.window = game.open("flappy", Rect(0, 0, 300, 400))
         game.configure(table.window, x=500, y=200)
         table.activate(table.window)
+        window_titled(desktop, "flappy")
         target = selection.by_title(desktop, "flappy")
         target = selection.Target(target.window, target.size, Rect(10, 10, 280, 380))
         table.screen = LiveScreen(desktop, target, SimpleNamespace(screen=user.screen))
