@@ -15,8 +15,8 @@ install:
 	@PYTHON=$(PYTHON) scripts/system-packages play
 	@$(MAKE) --no-print-directory .venv/installed
 
-# Live tests mostly wait, so the others use the processor that they leave. They stay a step above the
-# lowest priority, so that a test can see a process drop to it.
+# Live tests mostly wait, so the others use the processor that they leave. They stay six steps above
+# the lowest priority, so that a test can tell it from the learner's own.
 test: lint
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-live test-rest
 
@@ -24,7 +24,7 @@ test-live:
 	$(PYTEST) --numprocesses 3 -m 'live and not thorough'
 
 test-rest:
-	nice -n 18 env $(PYTEST) --numprocesses 2 -m 'not live and not thorough'
+	nice -n 13 env $(PYTEST) --numprocesses 2 -m 'not live and not thorough'
 
 thorough: lint
 	$(PYTEST) --numprocesses 2 -m thorough

@@ -19,7 +19,7 @@ from bot.interface import MOST_VALUES, Agent, Moment
 from bot.play.outcome import Turn
 from bot.training.live import LiveTraining
 from bot.training.practice import SAVE_S
-from bot.window.processes import LOWEST_PRIORITY
+from bot.window.processes import LOW_PRIORITY, LOWEST_PRIORITY
 from bot.window.signals import ignore_stop_signals, stop_signals_deferred
 from calibration.model.physics import Physics
 from vision.errors import UserError
@@ -66,6 +66,8 @@ class BackgroundTrainer:
         # With one end of each pipe in each process, either sees at once that the other has gone.
         receiver.close()
         sender.close()
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(self._process.pid).nice(LOW_PRIORITY)
         # A send waits while the learner is busy. If one fails, the news will say why.
         self._post = ThreadPoolExecutor(1)
         self._post.submit(self._moments.send, start)
@@ -169,8 +171,8 @@ def _learn(
 ) -> None:
     """Until play closes the pipe or is killed.
 
-    Only a learner that fills its spare time gives way to other programs. Beside busy ones it then
-    all but stops, and the game's model goes uncorrected.
+    Only a learner that fills its spare time drops to the lowest priority. Beside busy programs it
+    then all but stops, and the game's model goes uncorrected.
     """
     spare, busy, gives_way = 0, True, False
     saved_s = told_s = time.perf_counter()

@@ -31,11 +31,14 @@ if sys.platform == "linux":
 # turn, such as the game behind a shell, is ended with it.
 if sys.platform == "win32":
     APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    LOW_PRIORITY: int = psutil.BELOW_NORMAL_PRIORITY_CLASS
     LOWEST_PRIORITY: int = psutil.IDLE_PRIORITY_CLASS
     shell_command = subprocess.list2cmdline
 else:
     APART: dict[str, Any] = {"start_new_session": True}
     LOWEST_PRIORITY: int = 19
+    # About a third of the share that this process gets. Only root may go above its own.
+    LOW_PRIORITY: int = min(os.nice(0) + 5, LOWEST_PRIORITY)
     shell_command = shlex.join
 
 

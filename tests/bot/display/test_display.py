@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -95,7 +96,7 @@ def test_the_preview_keeps_off_the_game_and_the_terminal_shows_the_status(calibr
     place, user = calibrated
     desktop, game, (terminal, its_end) = place.desktop, place.window, pty.openpty()
     place.environment.update(TERM="xterm", COLUMNS="100")
-    arguments = "run", "--window", "flappy", "--train", "--show", "--json", "--duration", "9"
+    arguments = "run", "--window", "flappy", "--train", "--show", "--json", "--duration", "90"
     with place.start(*arguments, messages=its_end) as bot:
         preview = window_titled(desktop, TITLE)
         user.move_pointer(desktop.bounds(preview).point(0.5, 0.5))
@@ -111,13 +112,17 @@ def test_the_preview_keeps_off_the_game_and_the_terminal_shows_the_status(calibr
         assert desktop.bounds(preview).overlap(desktop.bounds(game)).is_empty
         os.close(its_end)
         shown = b""
+        learning = rb"\d+ fps, reaction [\d.]+ ms. Learning: the table, [\d,]+ updates"
+        while bot.poll() is None and not re.search(learning, shown):
+            shown += read_from(terminal)
+        bot.send_signal(signal.SIGINT)
         while bot.poll() is None:
             shown += read_from(terminal)
         report = json.loads(bot.stdout.read())
     os.close(terminal)
-    assert (bot.returncode, report["frames"] > 100) == (0, True)
+    assert (bot.returncode, report["frames"] > 30) == (0, True)
     assert re.search(rb"Playing: score \d+, best \d+", shown)
-    assert re.search(rb"\d+ fps, reaction [\d.]+ ms. Learning: the table, [\d,]+ updates", shown)
+    assert re.search(learning, shown)
     assert [window.title for window in desktop.windows()] == [game.title]
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from bot.play.outcome import Turn
 from bot.training.background import BackgroundTrainer
-from bot.window.processes import LOWEST_PRIORITY
+from bot.window.processes import LOW_PRIORITY, LOWEST_PRIORITY
 from vision.capture.camera import Frame
 from vision.errors import UserError
 from vision.scene import Phase, Scene
@@ -84,11 +84,11 @@ def test_a_learner_that_dies_ends_play_with_one_message(start, message, capfd):
 
 
 @pytest.mark.parametrize("fault", ["", "never rests"])
-def test_only_a_learner_that_fills_its_spare_time_gives_way_to_other_programs(fault, tmp_path):
+def test_only_a_learner_that_fills_its_spare_time_has_the_lowest_priority(fault, tmp_path):
     with BackgroundTrainer(Training(fault, tmp_path / "priority"), None):
         while not (tmp_path / "priority").exists():
             time.sleep(0.02)
-    expected = LOWEST_PRIORITY if fault else psutil.Process().nice()
+    expected = LOWEST_PRIORITY if fault else LOW_PRIORITY
     assert (tmp_path / "priority").read_text() == str(expected)
 
 
