@@ -68,7 +68,7 @@ def by_button(*buttons, **traits):
 @pytest.mark.parametrize(
     "cycle",
     [
-        by_button("Retry", "Share", face=Face.BARE_ICON, title=BUTTON),
+        thorough(by_button("Retry", "Share", face=Face.BARE_ICON, title=BUTTON)),
         by_button("Aloita", "Exit", entrance=Entrance.FADE),
         thorough(by_button("Play", "Share", entrance=Entrance.SLIDE, lock_s=2)),
         by_button("OK", notice=True, title="r", back_to_title=True),

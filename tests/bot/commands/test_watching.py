@@ -162,6 +162,7 @@ def test_files_that_show_no_game_are_explained(flappybot, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_a_video_of_a_whole_desktop_is_scored(footage, flappybot, tmp_path):
     source, scores = footage
     desktop = Canvas.blank(1366, 768)
