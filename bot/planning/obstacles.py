@@ -1,6 +1,7 @@
 """What lies ahead of the bird, as the planner sees it. Lengths are window pixels."""
 
 import math
+from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -84,7 +85,9 @@ def course_ahead(scene: Scene, profile: Profile) -> Course:
     late, latest = scene.arrears
     left, right = x + late, x + late - latest
     behind = right + passed_at(profile) + scroll / 2
-    ahead = [gap for gap in scene.gaps if gap.right > behind][:MOST_OBSTACLES]
+    # One that looks narrower than usual may have been seen only in part.
+    gaps = (replace(g, right=max(g.right, g.left + physics.pipe_width_px)) for g in scene.gaps)
+    ahead = [gap for gap in gaps if gap.right > behind][:MOST_OBSTACLES]
     pairs = [
         Obstacle.pair(g.number, g.left - left, g.right - right, g.top, g.bottom, scroll)
         for g in ahead

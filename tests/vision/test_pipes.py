@@ -213,3 +213,9 @@ def test_a_half_that_hangs_down_to_a_painted_ground_is_an_obstacle():
         scene = tracker.see(Frame(tick / 30, painted(left)))
         tracker.study()
     assert edges(scene) == [(500, 500 + WIDTH, 390, 512)]
+
+
+def test_a_scroll_of_a_fraction_of_a_pixel_is_not_rounded_up_by_two_pipes():
+    lefts = ([int(start - 1.5 * tick) for start in (400, 620.5)] for tick in range(120))
+    *_, last = scenes(map(picture, lefts), replace(GEOMETRY, scroll_per_frame=1.5))
+    assert (len(last.gaps), last.tick, last.scroll) == (2, 120, 1.5)

@@ -110,7 +110,9 @@ class PipeTracker:
                 if found[1] > LEAST_FIT:
                     shifts[pipe] = found[0]
         proven = [shift for pipe, shift in shifts.items() if pipe.number]
-        scroll = statistics.median_high(proven or [0])
+        usual = statistics.median_high(proven or [0])
+        # Each is rounded in its own way, so the longer of two on every frame would add up to more.
+        scroll = next((shift for shift in proven if shift and abs(shift - usual) <= 1), usual)
         if scroll and not self._nearest_fits(shifts):
             shifts, scroll = {}, 0
         if expected and not shifts and (scroll := self._scroll_behind()):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bot.agents.q.agent import QAgent
 from bot.agents.q.table import Table
 from bot.interface import FLAP
-from bot.planning.obstacles import Course, Obstacle
+from bot.planning.obstacles import Course, Obstacle, course_ahead
 from bot.planning.planner import Planner
 from bot.planning.solver import MOST_CELLS, Solver
 from calibration.model.flight import Flight
@@ -201,3 +201,8 @@ def test_a_bird_that_seems_doomed_makes_for_the_opening_and_not_for_the_floor(fa
     route = solver.solve(Course(0, [Obstacle.pair(0, 260, 330, 10, 160, SCROLL)]))
     gliding, flapping = route.values[0, :, 30, np.searchsorted(solver.ys, 555)]
     assert gliding < flapping < -0.8
+
+
+def test_a_pipe_that_is_seen_in_part_is_planned_for_at_the_usual_width(fast):
+    scene = Scene(0, 0, Phase.PLAYING, None, (Gap(1, X - 60, X - 40, 200, 400),), 0)
+    assert [(pipe.left, pipe.right) for pipe in course_ahead(scene, fast).obstacles] == [(-60, 10)]
