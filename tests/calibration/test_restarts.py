@@ -200,8 +200,10 @@ def test_restart_keys_come_only_while_dead_and_a_reload_last():
         LifeCycle(start=Start.AT_ONCE, death=Death.SILENT),
         thorough(LifeCycle(start=Start.AT_ONCE, death=Death.RELOAD)),
         LifeCycle(start=Start.AT_ONCE, death=Death.EXIT),
-        LifeCycle(
-            title=BUTTON, death=Death.DIALOG, lock_s=2, back_to_title=True, buttons=("Play",)
+        thorough(
+            LifeCycle(
+                title=BUTTON, death=Death.DIALOG, lock_s=2, back_to_title=True, buttons=("Play",)
+            )
         ),
     ],
     ids=["countdown", "silent", "reload", "exit", "two steps"],

@@ -86,6 +86,7 @@ def test_training_resumes_and_plain_play_changes_nothing(calibrated):
     assert path.read_bytes() == before
 
 
+@pytest.mark.thorough
 def test_the_dqn_practises_first_and_then_trains_while_it_plays(calibrated, tmp_path, profile):
     place, _ = calibrated
     (settings := tmp_path / "settings.toml").write_text("practice_s = 5")

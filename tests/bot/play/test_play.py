@@ -46,6 +46,7 @@ def test_it_flies_through_wide_score_text_and_skin_changes(profile):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_it_survives_jitter_and_dropped_frames():
     bench = Workbench(Setup(theme=ThemeName.NIGHT, delay_s=0.04, jitter_s=0.03, dropped=0.02))
     profile = calibrate_on(bench)
