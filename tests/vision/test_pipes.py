@@ -219,3 +219,38 @@ def test_a_scroll_of_a_fraction_of_a_pixel_is_not_rounded_up_by_two_pipes():
     lefts = ([int(start - 1.5 * tick) for start in (400, 620.5)] for tick in range(120))
     *_, last = scenes(map(picture, lefts), replace(GEOMETRY, scroll_per_frame=1.5))
     assert (len(last.gaps), last.tick, last.scroll) == (2, 120, 1.5)
+
+
+def outlined(left, top=TOP, bottom=BOTTOM):
+    image = picture([left], top, bottom)
+    for rows in slice(0, top), slice(bottom, 440):
+        image[rows, left : left + WIDTH] = 40, 20, 50, 255
+        image[rows, left + 3 : left + WIDTH - 3][3:-3] = 90, 250, 220, 255
+    return image
+
+
+def halved(pictures):
+    half = Geometry(Rect(0, 0, 360, 256), 1 / 30, 40, 17, 12, (), False, 220, WIDTH / 2, SCROLL / 2)
+    shrunk = (cv2.resize(image, (360, 256), interpolation=cv2.INTER_AREA) for image in pictures)
+    return list(scenes(shrunk, half))
+
+
+def test_edges_that_fall_within_a_pixel_are_placed_within_it():
+    last = halved(outlined(left, TOP + 1) for left in range(721, 500, -SCROLL))[-1]
+    true = np.array([501, 501 + WIDTH, TOP + 1, BOTTOM]) / 2
+    assert edges(last) == [pytest.approx(true, abs=0.3)]
+
+
+def test_lips_that_move_by_half_a_pixel_are_followed():
+    seen = halved(outlined(720 - SCROLL * k, TOP + k, BOTTOM + k) for k in range(90))
+    assert edges(seen[-1])[0][2:] == pytest.approx(((TOP + 89) / 2, (BOTTOM + 89) / 2), abs=1)
+
+
+def test_a_moving_lip_that_is_hidden_moves_with_the_other():
+    def covered(tick):
+        image = picture([720 - SCROLL * tick], TOP + tick // 2, BOTTOM + tick // 2)
+        image[120:235, 300:520] = 255
+        return image
+
+    *_, last = scenes(map(covered, range(90)))
+    assert edges(last)[0][2:] == pytest.approx((TOP + 44, BOTTOM + 44), abs=1)

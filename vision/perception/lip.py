@@ -10,8 +10,9 @@ from vision.picture import Image, Rect, strongest
 DEPTH, REACH = 0.015, 0.02
 # Shares of its width. Text or the bird may hide two of these.
 COLUMNS = np.linspace(0.15, 0.85, 5)
-# Its colours may differ by this much on average, from compression or from lying between pixels.
-ALIKE = 10
+# Its colours may differ by the first of these on average from compression, and by the second from
+# lying between pixels. A longer step must leave under that share of a shorter one's misfit.
+NOISE, BLENDED, BETTER = 5, 30, 0.7
 STILL = np.zeros(1, int)
 
 
@@ -29,10 +30,12 @@ class Lip:
 
     def find(self, image: Image, left: int, down: int) -> int | None:
         """How far it is from `down`, now that it has gone so far `left`. None if it is hidden."""
-        if self._misfits(image, left, down + STILL)[0] < ALIKE / 2:
+        if self._misfits(image, left, down + STILL)[0] < NOISE:
             return 0
         misfits = self._misfits(image, left, down + self._steps)
-        return int(self._steps[misfits.argmin()]) if misfits.min() < ALIKE else None
+        if misfits.min() >= BLENDED:
+            return None
+        return int(self._steps[(BETTER * misfits <= misfits.min()).argmax()])
 
     def _misfits(self, image: Image, left: int, downs: NDArray[np.int_]) -> Image:
         seen = self._sample(image, left, downs)

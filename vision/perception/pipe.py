@@ -78,7 +78,7 @@ class Pipe:
         self._pattern = self._weights = np.zeros(0, np.float32)
         # Those of a straight pair, and how things stood when they were seen.
         self._lips: list[Lip] = []
-        self._lips_seen, self._sunk = Moves(), (0, 0)
+        self._lips_seen, self._sunk, self._lips_move = Moves(), (0, 0), False
 
     @property
     def moves(self) -> Moves:
@@ -165,14 +165,18 @@ class Pipe:
         self._lips_seen = moves
 
     def follow_lips(self, image: Image) -> None:
-        """One that seems to move alone is more likely partly hidden."""
+        """Until both have moved, one that seems to is more likely partly hidden.
+
+        From then on, one that is hidden is taken to move with the other.
+        """
         seen, steps = self._lips_seen, []
         for lip, sunk, first in zip(self._lips, self._sunk, seen[1:], strict=False):
-            if not (step := lip.find(image, self.travel - seen.travel, sunk - first)):
+            steps.append(lip.find(image, self.travel - seen.travel, sunk - first))
+            if not (steps[-1] or self._lips_move):
                 return
-            steps.append(step)
-        if steps:
-            self._sunk = self._sunk[0] + steps[0], self._sunk[1] + steps[1]
+        if shown := [step for step in steps if step is not None]:
+            top, bottom = self._sunk
+            self._sunk, self._lips_move = (top + shown[0], bottom + shown[-1]), True
 
     def room(self, uprights: Uprights) -> int:
         """How far it can move before half of it has left the field."""

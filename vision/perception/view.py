@@ -31,6 +31,10 @@ FAINTEST, PLAIN = 8, 0.6
 OUTLINE, RIVAL = 1.4, 0.2
 # An outline must stand out from the steps within this distance outside it.
 RIPPLE_PX = 4
+# The network may take in a glow, whose edge has under this share of the thing's own contrast.
+GLOW = 0.33
+# Two steps are one edge if together they have this many times the contrast of either.
+SPLIT = 1.2
 
 
 class Side(NamedTuple):
@@ -98,29 +102,20 @@ class View:
         A line that runs on beside the span is no lip.
         """
         image, span = self.image, slice(*(max(round(end), 0) for end in along))
-        for inside in NEAR, FAR:
-            ends = rough + self.segmentation.down * side.outward * np.array([-inside, NEAR])
-            start = max(round(ends.min()) - 1, 0)
-            across = slice(start, round(ends.max()) + 1)
-            band = image[span, across].swapaxes(0, 1) if side.axis else image[across, span]
-            if len(band) < 2 or not band.size:
-                return None
-            steps = strongest(cv2.absdiff(band[1:], band[:-1]))
-            # Text or scenery may cross a part of it.
-            contrasts = np.sort(steps, axis=1)[:, steps.shape[1] // 3]
-            if is_lip:
-                contrasts[self._runs_on(across, span)] = 0
-            if (best := contrasts.max()) >= FAINTEST:
-                inward = start + 1 + np.arange(len(contrasts))[:: -side.outward]
-                contrasts = contrasts[:: -side.outward]
-                plain = int((contrasts >= PLAIN * best).argmax())
-                first = max(plain - round(OUTLINE * self.segmentation.down), 0)
-                # A glow, or lines drawn over the whole picture, make like steps further out.
-                ripple = int(contrasts[:first][-RIPPLE_PX:].max(initial=0))
-                least = max(FAINTEST, RIVAL * best, min(2 * ripple, PLAIN * best))
-                rivals = contrasts[first:] >= least
-                return int(inward[first + rivals.argmax()])
-        return None
+        cell, inward = self.segmentation.down, -side.outward
+        ends = sorted(rough + cells * cell * inward for cells in (-NEAR, FAR))
+        start = max(round(ends[0]) - 1, 0)
+        across = slice(start, round(ends[1]) + 1)
+        band = image[span, across].swapaxes(0, 1) if side.axis else image[across, span]
+        if len(band) < 3 or not band.size:
+            return None
+        steps, pairs = _contrasts(band, 1), _contrasts(band, 2)
+        if is_lip:
+            steps[self._runs_on(across, span)] = 0
+        first = start + 1 if inward > 0 else start + len(steps)
+        near = round((rough - first) * inward + NEAR * cell) + 1
+        depth = _outer_edge(steps[::inward], pairs[::inward], near, round(OUTLINE * cell))
+        return None if depth is None else first + inward * depth
 
     def _runs_on(self, rows: slice, span: slice) -> Image:
         """Whether each line between these rows goes on unchanged to the left of the span."""
@@ -128,6 +123,38 @@ class View:
         pair = self.image[rows, [max(span.start - clear, 0), (span.start + span.stop) // 2], :3]
         is_scenery = strongest(cv2.absdiff(pair[:, 0], pair[:, 1])) < FAINTEST
         return np.asarray(is_scenery[1:] & is_scenery[:-1])
+
+
+def _contrasts(band: Image, apart: int) -> Image:
+    """Between lines so far apart. Text or scenery may cross a part of them."""
+    steps = strongest(cv2.absdiff(band[apart:], band[:-apart]))
+    return np.sort(steps, axis=1)[:, steps.shape[1] // 3].astype(float)
+
+
+def _outer_edge(steps: Image, pairs: Image, near: int, outline: int) -> float | None:
+    """Which of these steps it is, from outside: if possible, one of the `near` first.
+
+    An edge that falls within a pixel is split over two steps, and lies between them.
+    `pairs` are the contrasts of two steps together.
+    """
+    greater = np.maximum(steps[1:], steps[:-1])
+    is_split = (pairs > SPLIT * greater) & (steps[1:] * steps[:-1] > 0)
+    # Each counts at the greater of its steps.
+    contrasts, ends = steps.copy(), np.flatnonzero(is_split)
+    np.maximum.at(contrasts, ends + (steps[ends + 1] > steps[ends]), pairs[ends])
+    if steps.max() < FAINTEST:
+        return None
+    if steps[:near].max(initial=0) >= max(FAINTEST, GLOW * steps.max()):
+        contrasts = contrasts[:near]
+    best = contrasts.max()
+    plain = int((contrasts >= PLAIN * best).argmax())
+    first = max(plain - outline, 0)
+    # A glow, or lines drawn over the whole picture, make like steps further out.
+    ripple = contrasts[:first][-RIPPLE_PX:].max(initial=0)
+    least = max(FAINTEST, RIVAL * best, min(2 * ripple, PLAIN * best))
+    at = first + int((contrasts[first:] >= least).argmax())
+    parts = [at, *(end + (end == at) for end in ends.tolist() if end in (at - 1, at))]
+    return float(np.average(parts, weights=steps[parts]))
 
 
 type Listener = Callable[[View], None]
@@ -148,6 +175,11 @@ class Viewer:
         if self._latest and (not self._earlier or self._latest[0] - self._earlier[-1][0] > APART_S):
             self._earlier.append(self._latest)
         self._latest = time_s, image
+
+    @property
+    def picture(self) -> Image:
+        assert self._latest
+        return self._latest[1]
 
     def ask(self, area: Rect, listeners: Sequence[Listener]) -> None:
         """About this part of the latest picture. A later `deliver` gives them the answer."""
