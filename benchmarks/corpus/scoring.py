@@ -4,13 +4,14 @@ import math
 import statistics
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 from benchmarks.corpus.distortion import Distortion
 from benchmarks.corpus.footage import GameTruth, Moment, load
 from benchmarks.corpus.shots import Box
 from benchmarks.truth import notices
+from vision.capture.camera import Frame
 from vision.perception.tracker import Tracker
 from vision.scene import Scene
 
@@ -63,17 +64,22 @@ def score_game(folder: Path, distortion: Distortion) -> Tally:
     recording, truth = load(folder)
     frames = distortion.frames(folder)
     started_s, processor_s, scenes = time.perf_counter(), 0.0, []
-    tracker = Tracker(distortion.geometry(truth.constants))
+    tracker = Tracker(distortion.geometry(truth.constants), foresees=True)
     for frame in frames:
         before_s = time.process_time()
-        tracker.foresee(frame)
-        scenes.append(tracker.see(frame))
+        scenes.append(acted_on(tracker, frame))
         tracker.study()
         processor_s += time.process_time() - before_s
     wall_s = time.perf_counter() - started_s
     tally = judge(scenes, truth, [event.picture for event in recording.events], distortion.size)
     tally.wall_s, tally.processor_s = wall_s, processor_s
     return tally
+
+
+def acted_on(tracker: Tracker, frame: Frame) -> Scene:
+    """With the bird that an agent would have been told of."""
+    foreseen, scene = tracker.foresee(frame), tracker.see(frame)
+    return replace(scene, bird=foreseen.bird) if foreseen else scene
 
 
 def judge(

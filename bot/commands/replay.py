@@ -34,7 +34,7 @@ from vision.overlay import annotate
 from vision.picture import Rect
 from vision.scene import Geometry
 
-READ_AHEAD = 4
+READ_AHEAD = 8
 
 
 def replay(
@@ -66,7 +66,7 @@ def replay(
         events = source.events if isinstance(source, Recording) else []
         game = WatchedGame(frames, profile, {at.time_s: at.press for at in events if at.press})
         outcome = Outcome(0, 0)
-        run_loop(game, geometry, player[1] if player else Agent(), outcome, UNLIMITED, watchers)
+        run_loop(game, geometry, player[1] if player else None, outcome, UNLIMITED, watchers)
         if outcome.failure:
             raise outcome.failure
     print_result(outcome.scoreboard, as_json, **(comparison.summary() if comparison else {}))

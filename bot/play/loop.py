@@ -45,13 +45,13 @@ class Source(Protocol):
 def run_loop(
     source: Source,
     geometry: Geometry,
-    agent: Agent,
+    agent: Agent | None,
     outcome: Outcome,
     limits: Limits,
     watchers: Sequence[Watcher],
 ) -> None:
     """Until the limits, a stop or a failure, all of which leave the scores in `outcome`."""
-    tracker = Tracker(geometry)
+    tracker, agent = Tracker(geometry, foresees=agent is not None), agent or Agent()
     with outcome.kept():
         while outcome.goes_on(source.now(), limits):
             # See as little as will do, and act on it.

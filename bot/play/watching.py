@@ -4,7 +4,6 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from bot.interface import Agent
 from bot.play.loop import run_loop
 from bot.play.outcome import Limits, Outcome, Turn, Watcher
 from calibration.control.inputs import Control
@@ -88,6 +87,4 @@ def keep_score(
             show(Turn(frame, Scene(frame.time_s, 0, Phase.WAITING, None, (), 0)))
             geometry = search.see(frame)
     if geometry:
-        run_loop(
-            WatchedGame(frames(), None, {}), geometry, Agent(), outcome, limits, [scorer, show]
-        )
+        run_loop(WatchedGame(frames(), None, {}), geometry, None, outcome, limits, [scorer, show])

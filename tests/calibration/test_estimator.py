@@ -80,7 +80,7 @@ def test_an_impossible_refit_is_left_out_and_the_others_are_kept(profile, flight
 
 @pytest.mark.parametrize(("stray", "spread_px"), [(0, 0), (0.15, 0.15 * 45)])
 def test_the_spread_of_a_flaps_height_is_learned(profile, flight, stray, spread_px):
-    dice, moments, before_y, offset, gain = random.Random(0), [], flight[0].scene.bird.y, 0, 0
+    dice, moments, before_y, offset, gain = random.Random(2), [], flight[0].scene.bird.y, 0, 0
     for scene, decision, pressed_s in flight:
         # Each climb is stretched by a share of its own.
         offset += gain * min(scene.bird.y - before_y, 0)

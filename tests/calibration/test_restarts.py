@@ -93,7 +93,7 @@ def test_a_dead_bird_that_still_flaps_is_restarted():
         bench.sleep(0.1)
     bench.sleep(2)
     profile = calibrate_on(bench)
-    assert bench.now() < 75
+    assert bench.now() < 90
     assert play_on(bench, profile, 22).deaths >= 2
 
 

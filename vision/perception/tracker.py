@@ -6,6 +6,7 @@ from dataclasses import replace
 from vision.capture.camera import Frame
 from vision.perception.bird import BirdFinder
 from vision.perception.column import ColumnWatch
+from vision.perception.glance import Glance
 from vision.perception.lives import Lives
 from vision.perception.pace import Pace
 from vision.perception.pipes import PipeTracker
@@ -27,18 +28,18 @@ BIRD_S, FLYING_S = 0.6, 1.5
 
 
 class Tracker:
-    """Call `see` with each frame, and then `study`. To act sooner, try `foresee` before `see`."""
+    """Call `see` with each frame, and then `study`. If it `foresees`, try that first."""
 
-    def __init__(self, geometry: Geometry) -> None:
+    def __init__(self, geometry: Geometry, foresees: bool = False) -> None:
+        self._foresees = foresees
         self._lives, self._pipes, self._viewer = Lives(geometry), PipeTracker(geometry), Viewer()
         self.flaps = self._lives.flaps
         self.resize_bird(geometry)
         self._scene = Scene(-math.inf, 0, Phase.WAITING, None, (), 0, fresh=False)
         self._pace = Pace(geometry.frame_s, geometry.scroll_per_frame, geometry.field.thinning)
-        self._steady_frames, self._brisk, self._scroll = 0, False, geometry.scroll_per_frame
-        # The next scene, but for its time and its bird.
-        self._expected: Scene | None = None
-        self._foreseen: Scene | None = None
+        self._steady_frames, self._speed, self._scroll = 0, 0.0, geometry.scroll_per_frame
+        # The next scene, but for its time and its bird, and the way to find that.
+        self._expected: tuple[Scene, Glance] | None = None
         # When the network was last asked about the entrance.
         self._entrance_s = -math.inf
         # That is by this clock, which runs at the game's tempo from picture to picture.
@@ -52,7 +53,8 @@ class Tracker:
     @property
     def strip(self) -> Rect | None:
         """A part of the window that will show the next frame's coming, and all `foresee` needs."""
-        return self._birds.strip if self._expected and self._brisk else None
+        is_brisk = abs(self._speed) >= BRISK * self._geometry.field.thinning
+        return self._expected[1].patch if self._expected and is_brisk else None
 
     def resize_bird(self, geometry: Geometry) -> None:
         """Look for a bird of another place and size, and keep count of the ticks."""
@@ -74,16 +76,15 @@ class Tracker:
 
     def foresee(self, frame: Frame) -> Scene | None:
         """In steady flight, the scene from the bird alone, with the pipes where they are due."""
-        strip = frame.strip if frame.image is None else self._birds.strip.crop(frame.image)
-        if strip is None or not self._expected or not self._pace.is_due(frame.time_s):
+        if not (self._expected and self._pace.is_due(frame.time_s)):
             return None
-        bird = self._birds.find(strip, self._expected.gaps, 1, nearby=True)
-        self._foreseen = replace(self._expected, time_s=frame.time_s, bird=bird)
-        return self._foreseen
+        scene, glance = self._expected
+        pixels = frame.strip if frame.image is None else glance.patch.crop(frame.image)
+        bird = None if pixels is None else glance.find(pixels)
+        return replace(scene, time_s=frame.time_s, bird=bird) if bird else None
 
     def see(self, frame: Frame) -> Scene:
-        lives, time_s = self._lives, frame.time_s
-        foreseen, self._foreseen, self._expected = self._foreseen, None, None
+        lives, time_s, self._expected = self._lives, frame.time_s, None
         if frame.image is None:
             ending = lives.close(frame.closed) if frame.closed else lives.wait(time_s, frame.hidden)
             self._scene = replace(
@@ -110,13 +111,9 @@ class Tracker:
             self._scene = replace(self._scene, time_s=time_s, fresh=False, ending=None)
             return self._scene
         tick, gaps, last = self._scene.tick + ticks, self._pipes.gaps, self._scene.bird
-        if foreseen and foreseen.time_s == time_s:
-            bird = foreseen.bird
-        else:
-            bird = self._birds.find(self._birds.strip.crop(frame.image), gaps, ticks)
+        bird = self._birds.find(frame.image, gaps, ticks)
         bird = bird and self._at_tick(bird, tick)
-        step = abs(bird.y - last.y) if bird and last else 0
-        self._brisk = step >= BRISK * self._geometry.field.thinning
+        self._speed = bird.y - last.y if bird and last else 0
         regular = bird and ticks == 1 and self._pace.is_regular(shift)
         self._steady_frames = self._steady_frames + 1 if regular else 0
         ending = lives.see(time_s, tick, bird, gaps, shift, self._pipes.are_standing)
@@ -162,9 +159,11 @@ class Tracker:
             return
         if self._column.see(scene.bird):
             self._watch_column()
-        elif self._steady_frames >= STEADY_FRAMES and scene.scroll:
+        elif self._foresees and self._steady_frames >= STEADY_FRAMES and scene.scroll:
+            glance = Glance(self._viewer.picture, self._geometry.field, scene.bird, self._speed)
             gaps = tuple(gap.scrolled(scene.scroll) for gap in scene.gaps)
-            self._expected = replace(scene, tick=scene.tick + 1, gaps=gaps)
+            if glance.is_possible:
+                self._expected = replace(scene, tick=scene.tick + 1, gaps=gaps), glance
 
     def _ask_network(self, now_s: float, scene: Scene) -> None:
         """About as little of the picture as will do."""

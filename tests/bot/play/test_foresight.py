@@ -1,4 +1,4 @@
-"""Acting on the bird's column alone must see what the whole picture would show."""
+"""Acting on a glance at the bird must see what the whole picture would show."""
 
 import numpy as np
 import pytest
@@ -38,7 +38,6 @@ def test_most_frames_are_foreseen_and_as_they_turn_out_to_be(profile, setup):
     outcome = play(bench.rig(), profile, agent, Limits(12))
     assert len(agent.pairs) > 0.75 * outcome.frames > 200
     assert all(foreseen.tick == seen.tick for foreseen, seen in agent.pairs)
-    # The whole picture reuses the column's bird, so only the referee can check that.
     errors = compare([foreseen for foreseen, _ in agent.pairs], bench.truths, 288 * setup.scale)
     assert min(len(errors.bird), len(errors.gap)) > 150
     assert max(np.max(errors.bird), np.percentile(errors.gap, 99)) <= 2 * setup.scale
