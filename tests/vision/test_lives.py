@@ -123,3 +123,37 @@ def test_a_menus_animation_is_not_learned_as_part_of_the_next_life():
     false_start = ARC[:6] + [ARC[5]] * 60
     first, *_ = stretches(false_start + ARC * 9 + FALL + [390] * 40, None)
     assert first.moments[0].scene.tick >= len(false_start)
+
+
+DROP = [200 + k * (k + 1) / 2 for k in range(19)]
+
+
+def test_a_life_with_no_flap_is_noticed_as_the_bird_drops():
+    assert watch([200] * 15 + DROP[:14])[0].phase is Phase.PLAYING
+    _, (ending,) = watch([200] * 15 + DROP + [DROP[-1]] * 30)
+    assert (ending.died, ending.score, ending.latest_tick) == (True, 0, 33)
+
+
+@pytest.mark.parametrize(("shift", "deaths"), [(4, 2), (None, 1)], ids=["scrolls", "stands"])
+def test_a_bird_that_is_put_back_and_falls_at_once_lives_only_in_a_scroll(shift, deaths):
+    lying = [390] * 40
+    assert len(watch(ARC * 2 + FALL + lying + DROP + lying, shift)[1]) == deaths
+
+
+def test_a_dead_bird_that_hangs_and_then_falls_dies_once():
+    lives, endings = Lives(LOOK), []
+    for tick, y in enumerate(ARC * 2 + [200] * 25 + DROP + [DROP[-1]] * 30):
+        endings.append(lives.see(tick / 30, tick, Bird(74, y, 34, 24), (), 4 * (tick < 38)))
+    assert sum(map(bool, endings)) == 1
+
+
+def test_a_piece_of_a_board_that_slides_down_is_no_life():
+    lives = Lives(LOOK)
+    for tick, y in enumerate([200] * 15 + DROP):
+        lives.see(tick / 30, tick, Bird(74, y, 41, 12), (), None)
+    assert lives.phase is Phase.WAITING
+
+
+def test_lettering_does_not_stand_in_for_a_bird_that_has_vanished():
+    _, (ending,) = watch(ARC * 2 + [None] * 6 + [122, 119] + [119] * 26, shift=4)
+    assert (ending.died, ending.latest_tick) == (True, 37)

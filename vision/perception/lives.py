@@ -1,8 +1,9 @@
 """Tells life from death, and counts pipes.
 
 Neither motion nor stillness proves anything: ground scrolls in menus, and pipes scroll after
-death. So a life begins with a flap of the measured shape, and ends when the world stops behaving
-as it does in play: the pipes halt, or the bird rests, vanishes, or floats without flapping.
+death. So a life begins with a flap of the measured shape, or a drop from the start. It ends when
+the world stops behaving as it does in play: the pipes halt, or the bird rests, vanishes, or floats
+without flapping.
 """
 
 import math
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vision.capture.camera import Closure
+from vision.perception.drop import DropWatch
 from vision.perception.flaps import FlapDetector
 from vision.scene import Bird, Ending, Gap, Geometry, Phase
 
@@ -56,7 +58,7 @@ class Sign(NamedTuple):
 class Life:
     """The signs of life since one take-off."""
 
-    def __init__(self, geometry: Geometry, start: Mark) -> None:
+    def __init__(self, geometry: Geometry, start: Mark, confirmed: bool = False) -> None:
         self._geometry = geometry
         # The tick at which each pipe was passed, under its number.
         self.passed: dict[int, int] = {}
@@ -64,11 +66,13 @@ class Life:
         self._gaps: tuple[Gap, ...] = ()
         # Above this, the bird cannot be lying on the ground.
         self._airborne_y: float = geometry.field.point(0, LOW)[1]
+        # Where something turned up after the bird was lost.
+        self._found_y: float | None = None
         self._flapped = self._sank = self._moved = self.unhalted = start
         self._scrolled_s, self._began_s = -math.inf, start.time_s
         self._picture_s = start.time_s
-        self._halted = self._resting = self._in_sight = False
-        self.confirmed, self._began = False, start.tick + 2 * len(geometry.climb)
+        self._halted, self._resting, self._in_sight = False, False, True
+        self.confirmed, self._began = confirmed, start.tick + 2 * len(geometry.climb)
         # The latest tick and y of an unbroken flight, and its lowest and highest y.
         self._stretch = start.tick, start.y, start.y, start.y + geometry.climb[-1]
         self._landed_y = (geometry.floor or math.inf) - 0.55 * geometry.bird_height
@@ -89,6 +93,7 @@ class Life:
         gaps: tuple[Gap, ...],
         shift: int | None,
     ) -> None:
+        bird = None if bird and self._may_be_lettering(bird) else bird
         self._picture_s, self._in_sight = time_s, bird is not None
         self._confirm(tick, bird, shift)
         now = Mark(time_s, tick, bird.y if bird else self._moved.y)
@@ -127,6 +132,14 @@ class Life:
             self._scrolled_s = time_s
         if not self._halted:
             self._count(now, gaps)
+
+    def _may_be_lettering(self, bird: Bird) -> bool:
+        """What turns up far from where the bird was lost is no bird until it moves."""
+        height = self._geometry.bird_height
+        found_y = bird.y if self._found_y is None else self._found_y
+        is_far = not self._in_sight and abs(bird.y - self._moved.y) > height
+        self._found_y = found_y if is_far and abs(bird.y - found_y) < height / 4 else None
+        return self._found_y is not None
 
     def _has_coasted(self, gaps: tuple[Gap, ...]) -> bool:
         """Whether one has moved on, too near the field's edge to show how far."""
@@ -226,6 +239,7 @@ class Lives:
         self.geometry = geometry
         self.flaps = FlapDetector(geometry.frame_s, geometry.bird_height)
         self._life: Life | None = None
+        self._drops = DropWatch(geometry)
         self._between_lives = Phase.WAITING
         self._last_score = 0
         self._out_of_sight = self.is_stuck = False
@@ -267,6 +281,10 @@ class Lives:
                 self._life, self.is_stuck = None, True
         elif bird and flapped and not self.is_stuck and time_s - self._ended_s > LAST_FLAP_S:
             self._life = Life(self.geometry, Mark(time_s, tick, bird.y))
+        elif bird and self._between_lives is Phase.WAITING:
+            has_dropped = self._drops.see(time_s, bird, bool(shift))
+            if has_dropped and self.geometry.climb and not pipes_stand:
+                self._life = Life(self.geometry, Mark(time_s, tick, bird.y), confirmed=True)
         elif bird:
             # A dead bird only falls; one that is higher again has been put back at the start.
             self._lowest_y = max(self._lowest_y, bird.y)
@@ -298,10 +316,11 @@ class Lives:
         return self._end(life, life.unhalted, life.unhalted, died=closure is Closure.QUIT)
 
     def _end(self, life: Life, earliest: Mark, latest: Mark, died: bool) -> Ending | None:
+        self._drops = DropWatch(self.geometry)
         if not life.confirmed:
             self._life = None
             return None
         self._last_score = sum(tick < latest.tick for tick in life.passed.values())
         self._between_lives = Phase.DEAD if died else Phase.WAITING
-        self._life, self._lowest_y, self._ended_s = None, -math.inf, self._picture_s
+        self._life, self._lowest_y, self._ended_s = None, latest.y, self._picture_s
         return Ending(self._last_score, died, earliest.tick, latest.tick)
