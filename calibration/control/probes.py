@@ -24,9 +24,9 @@ PLAYS_ON_S = 6.0
 MOST_PROBES = 40
 # None stands for a key that the screen names, the likeliest button or the dead bird, whichever has
 # not been tried in vain.
-# Enter comes before Up, which in a shell recalls a command.
-ROUND = Control.SPACE, Control.ENTER, Control.CLICK, Control.UP, Control.R, None
-# Space would scroll a page whose game has no use for it. Many start over only at a reload.
+# Enter comes before Up, which in a shell recalls a command. Many start over only at a reload.
+ROUND = Control.SPACE, Control.ENTER, Control.CLICK, Control.UP, Control.R, None, Control.F5
+# Space would scroll a page whose game has no use for it.
 ROUND_IN_A_PAGE = (
     Control.CLICK,
     None,

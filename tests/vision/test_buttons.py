@@ -85,6 +85,8 @@ def test_a_key_is_taken_from_the_screen_only_where_it_leads_in(words, keys):
     [
         (["Press Any Key To Start"], True, "space"),
         (["Score: 0", "Game over! Press R to restart"], True, "r"),
+        (["SPACE to flap"], True, "space"),
+        (["No space to play in"], True, None),
         (["Press any key to continue"], True, None),
         (["Press Enter to start"], False, None),
         (["In this lesson, we press space to start"], True, None),

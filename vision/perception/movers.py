@@ -27,6 +27,8 @@ RIMS = 2.5
 MOST_CHANGES = 40
 # A climb is a rise of this share of the mover's own size within that time.
 CLIMB, CLIMB_S = 0.35, 0.21
+# A leap shows over at most this many places.
+LEAP_PLACES = 3
 # The game's frame rate is not known, so time is counted in these.
 TICK_S = 1 / 60
 # A fall is this many times that size, and is seen at that many places.
@@ -77,6 +79,13 @@ class Mover:
             first -= 1
         while last + 1 < len(path) and path[last + 1].y < path[last].y:
             last += 1
+        # A bird that is put back takes up an old track, whose smoothing spreads out the leap.
+        times_s = [place.time_s for place in path[max(first - 1, 0) : first + 2]]
+        if (
+            any(after - before > CLIMB_S for before, after in pairwise(times_s))
+            and last - first <= LEAP_PLACES
+        ):
+            return 0
         steps = [before.y - after.y for before, after in pairwise(path[first : last + 1])]
         return sum(steps) if len(steps) > 1 and max(steps) < 0.75 * sum(steps) else 0
 

@@ -9,12 +9,12 @@ from vision.perception.marks import READ_ROWS, SENTENCES, find_marks
 from vision.perception.network import segment
 from vision.picture import Image, Rect, vertical_edges
 
-# As in "press S to start" or "tap to play", once spelled.
+# As in "press S to start", "space to flap" or "tap to play", once spelled.
 PROMPT = re.compile(
     "(?:(?:pressione|presiona|press|hit|pulsa|aperte|appuyezsur)(?:the)?"
-    "(space|enter|anykey|[a-z])(?:bar|key)?|click|tap)(?:here|anywhere)?(?:to|para|pour)"
+    "(space|enter|anykey|[a-z])(?:bar|key)?|^(space|enter)|click|tap)"
+    "(?:here|anywhere)?(?:to|para|pour)"
 )
-NAMES = {"anykey": "space", None: "click"}
 # Other programs ask to continue or to reset too, but only a game asks for these.
 PLAYING = (
     "flap,jump,fly,play,start,restart,retry,replay,begin,try again,"
@@ -79,7 +79,7 @@ def _lines(image: Image, area: Rect, field_height: int) -> dict[Rect, str]:
 def _asked_in(text: str, purposes: str) -> list[tuple[int, str]]:
     """Where each prompt starts, and what it names."""
     return [
-        (said.start(), NAMES.get(said[1], said[1]))
+        (said.start(), (said[1] or said[2] or "click").replace("anykey", "space"))
         for said in PROMPT.finditer(text)
         if begins_with(text[said.end() :], purposes)
     ]
