@@ -62,7 +62,7 @@ def test_the_dqn_learns_from_the_planner_and_then_flies_by_captured_pixels(profi
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "updates"),
-    [thorough("dqn-scratch", 1500), ("q-scratch", 100_000), ("q-classic", 100_000)],
+    [thorough("dqn-scratch", 1500), ("q-scratch", 100_000), thorough("q-classic", 100_000)],
 )
 def test_each_agent_learns_wide_gaps_with_no_teacher(profile, name, updates):
     before, after = (
