@@ -99,7 +99,9 @@ class Probes:
             return step
         self._prompted.watch(evidence)
         looks_like_it = self._game and self._now() - self._refused_s > 2 * LOOK_S
-        return None if looks_like_it else self._prompted.next(image, self._sent_s)
+        # A page that no longer shows the probed game there may have been scrolled or left.
+        has_left = self._game and self._attempt.tried and not self._game.fills
+        return None if looks_like_it or has_left else self._prompted.next(image, self._sent_s)
 
     def still_sees(self, image: Image) -> bool:
         """Whether this picture shows what the step that is due was chosen for."""
